@@ -5,10 +5,13 @@ import logging
 import os
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
 from ragtrail.cli.output import terminal
+from ragtrail.cli.output.progress_bars import Bars
+from ragtrail.common import progress
 from ragtrail.common.errors import RagtrailError, describe
 
 #: Modules with a Typer `app`, in the order of the help text.
@@ -17,31 +20,48 @@ _MODULES = (
     *("governance.impact", "governance.lineage", "governance.feedback", "governance.verify"),
     *("governance.erase", "governance.backup"),
     *("agents.usage", "agents.memory", "documents.tables", "agents.registry", "agents.evaluation"),
-    *("serving.serve", "serving.up", "documents.scrub"),
-    "documents.models",
+    *("serving.serve", "documents.models"),
 )
 # Imports make many objects and no garbage. At Python's 700, looking for it takes a tenth of a short command.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 
-def application() -> typer.Typer:
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"ragtrail {version('ragtrail')}")
+        raise typer.Exit
+
+
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")] = False,
+) -> None:
+    pass
+
+
+def application(wanted: str | None = None) -> typer.Typer:
+    """Building every command takes longer than some take to run, so a `wanted` one ends the search."""
     app = typer.Typer(
         help="Cited answers from your documents, with access control and an audit trail.",
+        callback=_options,
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name in _MODULES:
-        app.add_typer(import_module(f"{__name__}.{name}").app)
+        app.add_typer(commands := import_module(f"{__name__}.{name}").app)
+        if any(wanted == (each.name or each.callback.__name__) for each in commands.registered_commands):
+            break
     return app
 
 
 def run(arguments: list[str]) -> int:
     """Run one command line, and return its exit status. No failure gets past here as a traceback."""
     try:
-        with terminal.showing_progress():
-            status = application()(arguments or ["--help"], prog_name="ragtrail", standalone_mode=False)
+        with progress.watched_by(Bars().task):
+            status = application(*arguments[:1])(arguments or ["--help"], prog_name="ragtrail", standalone_mode=False)
     except (KeyboardInterrupt, typer.Abort):
         return 130
     except BrokenPipeError:  # such as `ragtrail show ... | head`

@@ -2,19 +2,12 @@
 
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import Annotated, NamedTuple
 
 import typer
 
-import ragtrail
 from ragtrail.common.errors import UsageError
-
-if TYPE_CHECKING:
-    from ragtrail.api.caller import Caller
-    from ragtrail.api.client import Client
 
 Json = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 Tenant = Annotated[str | None, typer.Option(metavar="TENANT", help="Needed only where there are several.")]
@@ -23,19 +16,6 @@ Reveal = Annotated[bool, typer.Option("--reveal", help="Restore personal data. T
 Sources = Annotated[list[str] | None, typer.Option("--source", metavar="SOURCE", help="Only this source; repeatable.")]
 File = Annotated[Path | None, typer.Option(help="JSON Lines with a `text` field (- for standard input).")]
 Document = Annotated[str, typer.Argument(help="SOURCE/PATH")]
-
-
-def caller(tenant: str | None, user: str | None) -> "Caller":
-    """Whoever can run the command is the operator, unless they say `--as`."""
-    from ragtrail.api.caller import Caller
-
-    return Caller.operator(tenant) if user is None else Caller.named(user, tenant)
-
-
-@contextmanager
-def acting(tenant: str | None = None, user: str | None = None) -> Iterator["Client"]:
-    with ragtrail.open() as base:
-        yield base.as_caller(caller(tenant, user))
 
 
 class Entry(NamedTuple):

@@ -2,6 +2,7 @@ import json
 import socket
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -118,3 +119,7 @@ def test_an_unreachable_model_hub_is_named(office, tmp_path):
         done = subprocess.run([COMMAND, "sync"], env=office.environment | empty, capture_output=True, text=True)
     assert done.returncode == 1 and "Traceback" not in done.stderr
     assert mirror in done.stderr.splitlines()[-1] and "models fetch" in done.stderr
+
+
+def test_the_version_is_that_of_the_installed_package(company):
+    assert company.run("--version").stdout == f"ragtrail {version('ragtrail')}\n"

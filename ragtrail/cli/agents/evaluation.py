@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ragtrail.cli.options import Json, acting
+from ragtrail.cli.commands import Command, Commands
 from ragtrail.cli.output import changes, terminal
 
 if TYPE_CHECKING:
     from ragtrail.results.evaluation import Evaluation
 
-app = typer.Typer()
+app = Commands()
 
 AnswerId = Annotated[str, typer.Argument(help="The id that `ask` printed.")]
 Documents = Annotated[list[str] | None, typer.Option(metavar="SOURCE/PATH", help="Repeatable.")]
@@ -21,16 +21,15 @@ Tools = Annotated[list[str] | None, typer.Option(metavar="TOOL", help="Repeatabl
 
 @app.command("eval")
 def evaluate(
+    command: Command,
     file: Annotated[Path | None, typer.Argument(help="By default, cases.yaml beside ragtrail.yaml.")] = None,
     judge: Annotated[str | None, typer.Option(metavar="MODEL", help="Let this model grade the answers too.")] = None,
     save_baseline: Annotated[bool, typer.Option("--save-baseline", help="Accept today's results.")] = False,
     in_service: Annotated[bool, typer.Option("--in-service", help="Try what serves now, not candidates.")] = False,
-    as_json: Json = False,
 ) -> None:
     """Run your cases against the agents. Exits with 1 on a regression."""
-    with acting() as client:
-        result = client.evaluate(file, judge=judge, save_baseline=save_baseline, in_service=in_service)
-    terminal.emit(result, as_json, _draw_evaluation)
+    result = command.client.evaluate(file, judge=judge, save_baseline=save_baseline, in_service=in_service)
+    command.emit(result, _draw_evaluation)
     raise typer.Exit(0 if result.passed else 1)
 
 
@@ -59,6 +58,7 @@ def _draw_evaluation(result: "Evaluation") -> None:
 
 @app.command()
 def case(
+    command: Command,
     answer_id: AnswerId,
     file: Annotated[Path | None, typer.Option(help="By default, cases.yaml beside ragtrail.yaml.")] = None,
     name: Annotated[str | None, typer.Option(help="What to call the case.")] = None,
@@ -69,20 +69,18 @@ def case(
     never_cites: Documents = None,
     never_reveals: Texts = None,
     never_calls: Tools = None,
-    as_json: Json = False,
 ) -> None:
     """Turn a recorded answer into a case. It expects what the options say, or else what the answer did."""
-    with acting() as client:
-        added = client.add_case(
-            answer_id,
-            file=file,
-            name=name,
-            status=status,
-            cites=cites or (),
-            contains=contains or (),
-            calls=calls or (),
-            never_cites=never_cites or (),
-            never_reveals=never_reveals or (),
-            never_calls=never_calls or (),
-        )
-    terminal.emit(added, as_json, lambda _: terminal.line(f"Added '{added.case['name']}' to {added.file}."))
+    added = command.client.add_case(
+        answer_id,
+        file=file,
+        name=name,
+        status=status,
+        cites=cites or (),
+        contains=contains or (),
+        calls=calls or (),
+        never_cites=never_cites or (),
+        never_reveals=never_reveals or (),
+        never_calls=never_calls or (),
+    )
+    command.emit(added, f"Added '{added.case['name']}' to {added.file}.")

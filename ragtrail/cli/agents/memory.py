@@ -4,21 +4,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ragtrail.cli.options import As, Json, Tenant, acting
+from ragtrail.cli.commands import Commands, UserCommand
 from ragtrail.cli.output import terminal
 from ragtrail.common.errors import UsageError
 
 if TYPE_CHECKING:
     from ragtrail.results.conversations import Memories
 
-app = typer.Typer(name="memory", help="List and delete what the agents remember about you.", no_args_is_help=True)
+app = Commands(name="memory", help="List and delete what the agents remember about you.", no_args_is_help=True)
 
 
 @app.command("list")
-def list_memories(tenant: Tenant = None, user: As = None, as_json: Json = False) -> None:
+def list_memories(command: UserCommand) -> None:
     """List your memories."""
-    with acting(tenant, user) as client:
-        terminal.emit(client.memories(), as_json, _draw_memories)
+    command.emit(command.client.memories(), _draw_memories)
 
 
 def _draw_memories(result: "Memories") -> None:
@@ -31,15 +30,12 @@ def _draw_memories(result: "Memories") -> None:
 
 @app.command("delete")
 def delete_memory(
+    command: UserCommand,
     memory_id: Annotated[str | None, typer.Argument(metavar="[ID]")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Delete all of yours.")] = False,
-    tenant: Tenant = None,
-    user: As = None,
-    as_json: Json = False,
 ) -> None:
     """Delete one of your memories, or all."""
     if (memory_id is not None) == everything:
         raise UsageError("Give either a memory's id or --all.")
-    with acting(tenant, user) as client:
-        result = client.delete_all_memories() if memory_id is None else client.delete_memory(memory_id)
-    terminal.emit(result, as_json, lambda result: terminal.text(f"Deleted {result.deleted}."))
+    result = command.client.delete_all_memories() if memory_id is None else command.client.delete_memory(memory_id)
+    command.emit(result, f"Deleted {result.deleted}.")

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ragtrail.cli.options import As, Json, Tenant, acting
+from ragtrail.cli.commands import Commands, UserCommand, with_shared_options
 from ragtrail.cli.output import terminal
 from ragtrail.common.errors import UsageError
 
 if TYPE_CHECKING:
     from ragtrail.results.agents import Agent, AgentComparison, AgentHistory, AgentList
 
-app = typer.Typer(name="agents", invoke_without_command=True)
+app = Commands(name="agents", invoke_without_command=True)
 
 Name = Annotated[str, typer.Argument(help="As `ragtrail agents` lists it.")]
 Version = Annotated[int | None, typer.Argument(parser=lambda text: int(text.lstrip("vV")), metavar="[VERSION]")]
@@ -21,14 +21,14 @@ _STATE_STYLES = {"in service": "green", "candidate": "yellow", "retired": "red",
 
 
 @app.callback()
-def agents(context: typer.Context, tenant: Tenant = None, user: As = None, as_json: Json = False) -> None:
+@with_shared_options
+def agents(command: UserCommand, context: typer.Context) -> None:
     """List the agents with their versions and rights; compare, promote, roll back or retire them."""
     if context.invoked_subcommand:
-        if tenant or user or as_json:  # else it would act as the operator, whatever --as says
+        if command.tenant or command.user or command.as_json:  # else it would act as the operator, whatever --as says
             raise UsageError(f"Put the options after `{context.invoked_subcommand}`.")
         return
-    with acting(tenant, user) as client:
-        terminal.emit(client.agents(), as_json, _draw_agents)
+    command.emit(command.client.agents(), _draw_agents)
 
 
 def _draw_agents(result: "AgentList") -> None:
@@ -86,48 +86,36 @@ def _draw_changes(result: "AgentComparison") -> None:
 
 
 @app.command()
-def show(agent: Name, tenant: Tenant = None, user: As = None, as_json: Json = False) -> None:
+def show(command: UserCommand, agent: Name) -> None:
     """List an agent's versions."""
-    with acting(tenant, user) as client:
-        terminal.emit(client.agent(agent), as_json, _draw_history)
+    command.emit(command.client.agent(agent), _draw_history)
 
 
 @app.command()
-def compare(
-    agent: Name, old: Version = None, new: Version = None, tenant: Tenant = None, user: As = None, as_json: Json = False
-) -> None:
+def compare(command: UserCommand, agent: Name, old: Version = None, new: Version = None) -> None:
     """Show what differs between two versions: by default, the one in service and the latest edit."""
-    with acting(tenant, user) as client:
-        terminal.emit(client.compare_agent(agent, old, new), as_json, _draw_changes)
+    command.emit(command.client.compare_agent(agent, old, new), _draw_changes)
 
 
 @app.command()
-def promote(
-    agent: Name, version: Version = None, tenant: Tenant = None, user: As = None, as_json: Json = False
-) -> None:
+def promote(command: UserCommand, agent: Name, version: Version = None) -> None:
     """Hold a version in production. It must have passed `ragtrail eval`."""
-    with acting(tenant, user) as client:
-        terminal.emit(client.promote_agent(agent, version), as_json, _draw_history)
+    command.emit(command.client.promote_agent(agent, version), _draw_history)
 
 
 @app.command()
-def rollback(
-    agent: Name, version: Version = None, tenant: Tenant = None, user: As = None, as_json: Json = False
-) -> None:
+def rollback(command: UserCommand, agent: Name, version: Version = None) -> None:
     """Put an earlier version back in service."""
-    with acting(tenant, user) as client:
-        terminal.emit(client.roll_back_agent(agent, version), as_json, _draw_history)
+    command.emit(command.client.roll_back_agent(agent, version), _draw_history)
 
 
 @app.command()
-def retire(agent: Name, version: Version = None, tenant: Tenant = None, user: As = None, as_json: Json = False) -> None:
+def retire(command: UserCommand, agent: Name, version: Version = None) -> None:
     """Take an agent out of service, or one version of it for good."""
-    with acting(tenant, user) as client:
-        terminal.emit(client.retire_agent(agent, version), as_json, _draw_history)
+    command.emit(command.client.retire_agent(agent, version), _draw_history)
 
 
 @app.command()
-def resume(agent: Name, tenant: Tenant = None, user: As = None, as_json: Json = False) -> None:
+def resume(command: UserCommand, agent: Name) -> None:
     """Bring back a retired agent, or let one that was only rolled back follow ragtrail.yaml again."""
-    with acting(tenant, user) as client:
-        terminal.emit(client.resume_agent(agent), as_json, _draw_history)
+    command.emit(command.client.resume_agent(agent), _draw_history)

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ragtrail.cli.options import As, Json, Tenant, acting
+from ragtrail.cli.commands import Commands, UserCommand
 from ragtrail.cli.output import terminal
 
 if TYPE_CHECKING:
     from ragtrail.results.usage import Period, Usage
 
-app = typer.Typer()
+app = Commands()
 
 
 _STATE_STYLES = {"ok": "green", "warning": "yellow", "cheap": "yellow", "spent": "red"}
@@ -18,15 +18,12 @@ _STATE_STYLES = {"ok": "green", "warning": "yellow", "cheap": "yellow", "spent":
 
 @app.command()
 def usage(
+    command: UserCommand,
     months: Annotated[int, typer.Option(help="How many months, this one included.")] = 3,
     daily: Annotated[bool, typer.Option("--daily", help="A row for each day.")] = False,
-    tenant: Tenant = None,
-    user: As = None,
-    as_json: Json = False,
 ) -> None:
     """Show tokens against budgets, and how questions fared."""
-    with acting(tenant, user) as client:
-        terminal.emit(client.usage(months=months), as_json, lambda result: _draw_usage(result, daily))
+    command.emit(command.client.usage(months=months), lambda result: _draw_usage(result, daily))
 
 
 def _draw_usage(result: "Usage", daily: bool) -> None:

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -11,8 +11,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import ragtrail
 from ragtrail.channels import wording
-from ragtrail.cli.options import As, Entry, File, Json, Reveal, Sources, Tenant, acting, caller, entries
+from ragtrail.cli.commands import Command, Commands, UserCommand
+from ragtrail.cli.options import Entry, File, Reveal, Sources, entries
 from ragtrail.cli.output import citations, terminal
 from ragtrail.common.environment import find_home
 from ragtrail.common.errors import RateLimitedError, TooLargeError, UnavailableError, UsageError
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
     from ragtrail.api.client import Client
     from ragtrail.results.questions import Answer, Hits
 
-app = typer.Typer()
+app = Commands()
 
 Question = Annotated[str | None, typer.Argument()]
 Also = Annotated[list[str] | None, typer.Option(metavar="TEXT", help="Another wording, searched together with it.")]
@@ -35,6 +37,7 @@ _EXCERPT = 320
 
 @app.command()
 def search(
+    command: UserCommand,
     question: Question = None,
     file: File = None,
     also: Also = None,
@@ -42,20 +45,18 @@ def search(
     rerank: Annotated[bool, typer.Option("--rerank", help="Order the hits with the slower, better model.")] = False,
     sources: Sources = None,
     reveal: Reveal = False,
-    tenant: Tenant = None,
-    user: As = None,
-    as_json: Json = False,
 ) -> None:
     """Find the passages that best match a question."""
     questions = _questions(question, file, also or [])
-    with _warmest(tenant, user) as client:
+    with _warmest(command) as client:
         for text, wordings in questions:
             hits = client.search(text, also=wordings, k=limit, rerank=rerank, sources=sources or (), reveal=reveal)
-            terminal.emit(hits, as_json or file is not None, _draw_hits)
+            terminal.emit(hits, command.as_json or file is not None, _draw_hits)
 
 
 @app.command()
 def ask(
+    command: UserCommand,
     question: Question = None,
     file: File = None,
     also: Also = None,
@@ -64,25 +65,19 @@ def ask(
     agent: Agent = None,
     sources: Sources = None,
     reveal: Reveal = False,
-    tenant: Tenant = None,
-    user: As = None,
-    as_json: Json = False,
 ) -> None:
     """Answer a question, with citations."""
     if session is not None and new_session:
         raise UsageError("Give either --session or --new-session.")
     questions, failed, nothing_indexed = _questions(question, file, also or []), False, False
-    with _warmest(tenant, user) as client:
+    with _warmest(command) as client:
         for text, wordings in questions:
             asking = partial(client.ask, text, also=wordings, agent=agent, sources=sources or (), reveal=reveal)
             asking = partial(asking, session=session, new_session=new_session and session is None)
             answer = asking() if file is None else _patiently(asking)
-            session, failed, nothing_indexed = (
-                answer.session,
-                failed or answer.status == "failed",
-                answer.nothing_indexed,
-            )
-            terminal.emit(answer, as_json or file is not None, partial(_draw_answer, question=text))
+            session, nothing_indexed = answer.session, answer.nothing_indexed
+            failed |= answer.status == "failed"
+            terminal.emit(answer, command.as_json or file is not None, partial(_draw_answer, question=text))
     if nothing_indexed:
         terminal.console(stderr=True).print("Nothing is indexed yet; run `ragtrail sync`.")
     raise typer.Exit(int(failed))
@@ -90,31 +85,25 @@ def ask(
 
 @app.command()
 def chat(
-    session: Session = None,
-    agent: Agent = None,
-    sources: Sources = None,
-    reveal: Reveal = False,
-    tenant: Tenant = None,
-    user: As = None,
-    as_json: Json = False,
+    command: UserCommand, session: Session = None, agent: Agent = None, sources: Sources = None, reveal: Reveal = False
 ) -> None:
     """Hold a conversation. /new starts another; /quit or Ctrl-D ends it."""
-    with _warmest(tenant, user) as client:  # reports a wrong user or source before anything is typed
+    with _warmest(command) as client:  # reports a wrong user or source before anything is typed
         client.search("hello", k=1, sources=sources or ())
-    for text in _typed_lines(prompts=sys.stdin.isatty() and not as_json):
+    for text in _typed_lines(prompts=sys.stdin.isatty() and not command.as_json):
         if text == "/new":
             session = None
             continue
         try:
-            with _warmest(tenant, user) as client:
+            with _warmest(command) as client:
                 asking = partial(client.ask, text, agent=agent, sources=sources or (), reveal=reveal)
                 answer = _patiently(partial(asking, session=session, new_session=session is None))
         except (TooLargeError, UnavailableError) as error:
-            terminal.fail(str(error), as_json=as_json)
+            terminal.fail(str(error), as_json=command.as_json)
             continue
         session = answer.session
-        terminal.emit(answer, as_json, partial(citations.draw_answer, question=text))
-    if session and not as_json:
+        command.emit(answer, partial(citations.draw_answer, question=text))
+    if session and not command.as_json:
         terminal.line((f"Go on with: ragtrail chat --session {session}", "dim"))
 
 
@@ -149,14 +138,17 @@ def _wordings_in(entry: Entry) -> Sequence[str]:
 
 
 @contextmanager
-def _warmest(tenant: str | None, user: str | None) -> Iterator["Client"]:
+def _warmest(command: Command) -> Iterator["Client"]:
     """A running server, whose models are loaded, or else this process."""
     from ragtrail.api.client import Client
     from ragtrail.api.forwarding import CommandTransport
     from ragtrail.api.remote import Remote
 
-    transport = CommandTransport.find(find_home(), caller(tenant, user))
-    with Client(Remote(transport)) if transport else acting(tenant, user) as client:
+    with ExitStack() as stack:
+        if transport := CommandTransport.find(find_home(), command.caller):
+            client = stack.enter_context(Client(Remote(transport)))
+        else:
+            client = stack.enter_context(ragtrail.open()).as_caller(command.caller)
         client.me()  # a wrong user is an error even where there is no question
         yield client
 

@@ -4,21 +4,23 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ragtrail.cli.commands import Command, Commands, TenantCommand
 from ragtrail.cli.documents.tables import draw_report
-from ragtrail.cli.options import Json, Tenant, acting
+from ragtrail.cli.options import Tenant
 from ragtrail.cli.output import terminal
 from ragtrail.common.errors import RagtrailError, UsageError
 
 if TYPE_CHECKING:
     from ragtrail.results.sources import BatchSummary, Synced
 
-app = typer.Typer()
+app = Commands()
 
 _COUNTS = ("added", "changed", "deleted", "unchanged", "failed", "excluded")
 
 
 @app.command()
 def add(
+    command: TenantCommand,
     location: Annotated[str, typer.Argument(help="A folder, or any fsspec URL.")],
     name: Annotated[str | None, typer.Option(help="By default, the folder's name.")] = None,
     tenant: Tenant = None,
@@ -26,7 +28,6 @@ def add(
     readers: Annotated[
         list[str] | None, typer.Option(help="everyone, group:NAME or user:NAME; repeatable. By default, the owner.")
     ] = None,
-    as_json: Json = False,
 ) -> None:
     """Add a source to ragtrail.yaml, creating the file if need be."""
     from ragtrail.api import setup
@@ -34,28 +35,24 @@ def add(
     listed = [each.strip() for given in readers or () for each in given.split(",") if each.strip()]
     added = setup.add(location, name=name, tenant=tenant, owner=owner, readers=listed)
     who = ", ".join(listed or [f"{added.owner} alone"])
-    terminal.emit(
-        added, as_json, lambda _: terminal.text(f"Added '{added.name}', readable by {who}. Next: ragtrail sync")
-    )
+    command.emit(added, f"Added '{added.name}', readable by {who}. Next: ragtrail sync")
 
 
 @app.command()
 def sync(
+    command: TenantCommand,
     sources: Annotated[list[str] | None, typer.Argument(help="By default, all of them.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List what would change, and change nothing.")] = False,
     allow_deletes: Annotated[bool, typer.Option("--allow-deletes", help="Go on if most files are gone.")] = False,
-    tenant: Tenant = None,
-    as_json: Json = False,
 ) -> None:
     """Bring the index up to date with the sources."""
-    with acting(tenant) as client:
-        synced = client.sync(sources or (), dry_run=dry_run, allow_deletes=allow_deletes)
+    synced = command.client.sync(sources or (), dry_run=dry_run, allow_deletes=allow_deletes)
     for warning in synced.warnings:
         terminal.console(stderr=True).print(terminal.text((warning, "yellow")))
     errors = [(UsageError if each.wrong_settings else RagtrailError)(each.message) for each in synced.failures]
     if errors and not synced.batches:
         raise errors[0]
-    terminal.emit(synced, as_json, _draw_batches)
+    command.emit(synced, _draw_batches)
     for message in dict.fromkeys(map(str, errors)):
         terminal.fail(message)
     raise typer.Exit(max((each.exit_status for each in errors), default=0))
@@ -87,9 +84,8 @@ def _draw_counts(batch: "BatchSummary") -> None:
 
 
 @app.command()
-def accept(source: str, as_json: Json = False) -> None:
+def accept(command: Command, source: str) -> None:
     """Give a source's held files the readers that ragtrail.yaml names for them."""
-    with acting() as client:
-        result = client.accept(source)
+    result = command.client.accept(source)
     message = f"{result.accepted:,} documents of '{source}' now have the readers that ragtrail.yaml names."
-    terminal.emit(result, as_json, lambda _: terminal.text(message))
+    command.emit(result, message)

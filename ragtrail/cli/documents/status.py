@@ -5,30 +5,27 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ragtrail.cli.options import As, Json, Tenant, acting
+from ragtrail.cli.commands import Commands, UserCommand
 from ragtrail.cli.output import terminal
 
 if TYPE_CHECKING:
     from ragtrail.results.status import SourceStatus, StatusReport
 
-app = typer.Typer()
+app = Commands()
 
 _MOST_LISTED = 20
 
 
 @app.command()
 def status(
+    command: UserCommand,
     check: Annotated[
         bool, typer.Option("--check", help="Exit with 1 if a source is stale or its sync failed.")
     ] = False,
-    tenant: Tenant = None,
-    user: As = None,
-    as_json: Json = False,
 ) -> None:
     """Show each source's freshness, problem files, duplicates and personal data."""
-    with acting(tenant, user) as client:
-        report = client.status()
-    terminal.emit(report, as_json, _draw)
+    report = command.client.status()
+    command.emit(report, _draw)
     if check and not report.ok:
         troubled = (f"{each.name} ({_state(each)[0]})" for each in report.sources if not each.is_current)
         terminal.fail(f"Not current: {', '.join(troubled)}.")

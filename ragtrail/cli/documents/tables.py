@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ragtrail.cli.commands import Commands, TenantCommand, UserCommand
 from ragtrail.cli.governance import review
-from ragtrail.cli.options import As, Json, Reveal, Tenant, acting
+from ragtrail.cli.options import Reveal
 from ragtrail.cli.output import terminal
 
 if TYPE_CHECKING:
     from ragtrail.results.tables import TableRow, TableRows, TableRun
 
-app = typer.Typer()
-tables = typer.Typer(help="Fill and read the tables that ragtrail.yaml declares.", no_args_is_help=False)
+app = Commands()
+tables = Commands(help="Fill and read the tables that ragtrail.yaml declares.", no_args_is_help=False)
 app.add_typer(tables, name="table")
 app.add_typer(review.app)
 
@@ -25,15 +26,13 @@ _ORIGIN = {name: f"_{name}" for name in ("document", "version", "batch", "handof
 
 @tables.command()
 def run(
+    command: TenantCommand,
     name: str,
     force: Annotated[bool, typer.Option("--force", help="Send records to review even if most of them fail.")] = False,
-    tenant: Tenant = None,
-    as_json: Json = False,
 ) -> None:
     """Bring a table up to date with its synced source."""
-    with acting(tenant) as client:
-        report = client.run_table(name, force=force)
-    terminal.emit(report, as_json, _draw_run)
+    report = command.client.run_table(name, force=force)
+    command.emit(report, _draw_run)
     if report.error:
         terminal.fail(report.error)
         raise typer.Exit(1)
@@ -69,25 +68,22 @@ def draw_report(report: "TableRun") -> None:
 
 @tables.command()
 def rows(
+    command: UserCommand,
     name: str,
     export: Annotated[Path | None, typer.Option(metavar="FILE", help="Write to a .csv, .xlsx or .jsonl file.")] = None,
     reveal: Reveal = False,
-    tenant: Tenant = None,
-    user: As = None,
-    as_json: Json = False,
 ) -> None:
     """Print or export the rows that you may read."""
-    with acting(tenant, user) as client:
-        result = client.table_rows(name, reveal=reveal)
+    result = command.client.table_rows(name, reveal=reveal)
     if export is None:
-        terminal.emit(result, as_json, _draw_rows)
+        command.emit(result, _draw_rows)
         return
     from ragtrail.cli.output.export import write
     from ragtrail.results.tables import ExportedTable
 
     count = write((_flat(row, result.types) for row in result.rows), export, [*result.fields, *_ORIGIN.values()])
     receipt = ExportedTable(table=name, file=str(export), exported=count, review=result.review)
-    terminal.emit(receipt, as_json, lambda _: terminal.text(f"Wrote {count:,} rows to {export}.", _held(result)))
+    command.emit(receipt, lambda _: terminal.text(f"Wrote {count:,} rows to {export}.", _held(result)))
 
 
 def _flat(row: "TableRow", types: dict[str, str]) -> dict[str, object]:

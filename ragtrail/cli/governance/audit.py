@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 import typer
 
-from ragtrail.cli.options import As, Json, Reveal, Tenant, acting
+from ragtrail.cli.commands import Command, Commands, UserCommand
+from ragtrail.cli.options import Reveal
 from ragtrail.cli.output import changes, citations, terminal, times
 from ragtrail.cli.output.changes import STATE_STYLES
 from ragtrail.common.errors import UsageError
@@ -19,24 +20,24 @@ if TYPE_CHECKING:
     from ragtrail.results import Result
     from ragtrail.results.audit import Audit, AuditLog, PastAnswer, PastAnswers, RemovedPassage, SeenPassage, SyncBatch
 
-app = typer.Typer()
+app = Commands()
 
 Page = TypeVar("Page", "PastAnswers", "AuditLog")
 
 _DRAWN_APART = {"step", "ms", "messages"}
 
 
-def export_rows(rows: Iterable["Result"], path: Path, noun: str, as_json: bool) -> None:
+def export_rows(command: Command, rows: Iterable["Result"], path: Path, noun: str) -> None:
     from ragtrail.cli.output import export
     from ragtrail.results.audit import ExportedRows
 
     count = export.write((each.to_json() for each in rows), path)
-    done = f"Wrote {changes.counted(count, noun)} to {path}."
-    terminal.emit(ExportedRows(file=str(path), rows=count), as_json, lambda _: terminal.line(done))
+    command.emit(ExportedRows(file=str(path), rows=count), f"Wrote {changes.counted(count, noun)} to {path}.")
 
 
 @app.command()
 def audit(
+    command: UserCommand,
     answer_id: Annotated[str | None, typer.Argument(help="Without one, list answers, newest first.")] = None,
     asker: Annotated[str | None, typer.Option("--user", metavar="USER", help="Only this user's.")] = None,
     status: Annotated[Literal["answered", "refused", "needs_human", "failed"] | None, typer.Option()] = None,
@@ -52,9 +53,6 @@ def audit(
     before: Annotated[str | None, typer.Option(metavar="ID", help="Continue a list after this one.")] = None,
     export: Annotated[Path | None, typer.Option(metavar="FILE", help="Write to .jsonl, .csv or .xlsx.")] = None,
     reveal: Reveal = False,
-    tenant: Tenant = None,
-    user: As = None,
-    as_json: Json = False,
 ) -> None:
     """Trace an answer back to its passages, versions, batches and sources; or list and export answers."""
     start, end = times.parse(since), times.parse(until)
@@ -63,22 +61,19 @@ def audit(
         raise UsageError("Give either an answer's id, or options that list answers.")
     if (log and of_answers) or (reveal and answer_id is None):
         raise UsageError("--log filters only by --user, --since and --until; --reveal needs an answer's id.")
-    with acting(tenant, user) as client:
-        records = partial(client.audit_log, user=asker, since=start, until=end)
-        answers = partial(client.answers, user=asker, since=start, until=end, status=status, agent=agent or None)
-        answers = partial(
-            answers, session=session or None, document=document or None, text=text, out_of_date=out_of_date
-        )
-        if answer_id is not None:
-            terminal.emit(client.audit(answer_id, reveal=reveal), as_json, _draw_audit)
-        elif export and log:
-            export_rows((each for page in _pages(records, before) for each in page.records), export, "record", as_json)
-        elif export:
-            export_rows((each for page in _pages(answers, before) for each in page.answers), export, "answer", as_json)
-        elif log:
-            terminal.emit(records(limit=limit, before=before), as_json, _draw_log)
-        else:
-            terminal.emit(answers(limit=limit, before=before), as_json, _draw_list)
+    records = partial(command.client.audit_log, user=asker, since=start, until=end)
+    answers = partial(command.client.answers, user=asker, since=start, until=end, status=status, agent=agent or None)
+    answers = partial(answers, session=session or None, document=document or None, text=text, out_of_date=out_of_date)
+    if answer_id is not None:
+        command.emit(command.client.audit(answer_id, reveal=reveal), _draw_audit)
+    elif export and log:
+        export_rows(command, (each for page in _pages(records, before) for each in page.records), export, "record")
+    elif export:
+        export_rows(command, (each for page in _pages(answers, before) for each in page.answers), export, "answer")
+    elif log:
+        command.emit(records(limit=limit, before=before), _draw_log)
+    else:
+        command.emit(answers(limit=limit, before=before), _draw_list)
 
 
 def _pages(fetch: Callable[..., Page], before: str | None) -> Iterator[Page]:

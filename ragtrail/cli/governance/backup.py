@@ -5,21 +5,20 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ragtrail.cli.options import Json, acting
+from ragtrail.cli.commands import Command, Commands
 from ragtrail.cli.output import terminal, times
 from ragtrail.cli.output.changes import counted
 
 if TYPE_CHECKING:
     from ragtrail.results.governance import Moved, Restored, Saved, Snapshot
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
-def backup(file: Annotated[Path, typer.Argument(help="A new file, or a folder.")], as_json: Json = False) -> None:
+def backup(command: Command, file: Annotated[Path, typer.Argument(help="A new file, or a folder.")]) -> None:
     """Save the catalog and the configuration to one file, while everything keeps running."""
-    with acting() as client:
-        terminal.emit(client.backup(file), as_json, _draw_backup)
+    command.emit(command.client.backup(file), _draw_backup)
 
 
 def _holding(result: "Snapshot") -> str:
@@ -35,19 +34,19 @@ def _draw_backup(result: "Saved") -> None:
 
 @app.command()
 def restore(
+    command: Command,
     file: Path,
     yes: Annotated[bool, typer.Option("--yes", help="Replace what the knowledge base holds now.")] = False,
     without_record: Annotated[
         bool,
         typer.Option("--without-erasure-record", help="The record is lost; what was erased since the backup returns."),
     ] = False,
-    as_json: Json = False,
 ) -> None:
     """Bring back a backup, here or into an empty folder. What was erased since stays erased."""
     from ragtrail.api import restoring
 
     restored = restoring.restore(file, overwrite=yes, without_erasure_record=without_record)
-    terminal.emit(restored, as_json, _draw_restore)
+    command.emit(restored, _draw_restore)
 
 
 def _draw_restore(result: "Restored") -> None:
@@ -64,14 +63,13 @@ def _draw_restore(result: "Restored") -> None:
 
 @app.command()
 def move(
+    command: Command,
     catalog: Annotated[str | None, typer.Option(metavar="URL", help="An empty PostgreSQL database.")] = None,
     qdrant: Annotated[str | None, typer.Option(metavar="URL", help="A Qdrant server.")] = None,
-    as_json: Json = False,
 ) -> None:
     """Move the catalog, the index or both to servers, without embedding anything again."""
-    with acting() as client:
-        result = client.move(catalog=catalog, qdrant=qdrant)
-    terminal.emit(result, as_json, _draw_move)
+    result = command.client.move(catalog=catalog, qdrant=qdrant)
+    command.emit(result, _draw_move)
 
 
 def _draw_move(result: "Moved") -> None:

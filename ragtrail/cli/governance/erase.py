@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ragtrail.cli.options import As, Json, Tenant, acting
+from ragtrail.cli.commands import Commands, UserCommand
 from ragtrail.cli.output import terminal, times
 from ragtrail.cli.output.changes import counted
 
 if TYPE_CHECKING:
     from ragtrail.results.governance import Erased, Receipt
 
-app = typer.Typer()
+app = Commands()
 
 _DOCUMENTS_SHOWN = 200
 _WHY_LEFT = {
@@ -23,20 +23,17 @@ _WHY_LEFT = {
 
 @app.command()
 def erase(
+    command: UserCommand,
     document: Annotated[str | None, typer.Option(metavar="SOURCE/PATH", help="Every version of a document.")] = None,
     subject: Annotated[
         list[str] | None, typer.Option(metavar="VALUE", help="A person's name, number or address; repeatable.")
     ] = None,
     history_of: Annotated[str | None, typer.Option("--user", metavar="USER", help="This user's history.")] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do it. Without this, only show what would go.")] = False,
-    tenant: Tenant = None,
-    user: As = None,
-    as_json: Json = False,
 ) -> None:
     """Remove a document, a person or a user's history from everything stored, for good."""
-    with acting(tenant, user) as client:
-        receipt = client.erase(document=document, subject=subject or (), user=history_of, confirm=yes)
-    terminal.emit(receipt, as_json, _draw_receipt)
+    receipt = command.client.erase(document=document, subject=subject or (), user=history_of, confirm=yes)
+    command.emit(receipt, _draw_receipt)
 
 
 def _draw_receipt(receipt: "Receipt") -> None:

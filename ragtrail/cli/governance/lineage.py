@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ragtrail.cli.options import As, Json, Tenant, acting
+from ragtrail.cli.commands import Command, Commands, UserCommand
 from ragtrail.cli.output import terminal, times
 from ragtrail.cli.output.changes import STATE_STYLES, asker, counted
 from ragtrail.common.errors import UsageError
@@ -18,43 +18,39 @@ if TYPE_CHECKING:
     from ragtrail.results.lineage import AnswerLineage, DocumentLineage, OpenLineage, TracedSource
     from ragtrail.results.tables import RowBatch, RowLineage
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
 def lineage(
+    command: UserCommand,
     target: Annotated[str | None, typer.Argument(help="SOURCE/PATH, an answer's id, or a row's key.")] = None,
     table: Annotated[str | None, typer.Option(metavar="NAME", help="The table whose row is meant.")] = None,
     openlineage: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write OpenLineage events (.jsonl); of every sync by default.")
     ] = None,
-    tenant: Tenant = None,
-    user: As = None,
-    as_json: Json = False,
 ) -> None:
     """Draw the path of a document, an answer or a table row."""
     if target is None and openlineage is None:
         raise UsageError("Name a document or an answer, or export everything with --openlineage FILE.")
     if openlineage and (table or openlineage.suffix.lower() != ".jsonl"):
         raise UsageError("--openlineage writes the events of documents and answers to a file ending in .jsonl.")
-    with acting(tenant, user) as client:
-        if openlineage:
-            _export(client.openlineage(target), openlineage, as_json)
-        elif table is not None:
-            terminal.emit(client.row_lineage(table, target or ""), as_json, _row)
-        elif target and "/" in target:
-            terminal.emit(client.document_lineage(target), as_json, _document)
-        else:
-            terminal.emit(client.answer_lineage(target or ""), as_json, _answer)
+    if openlineage:
+        _export(command, command.client.openlineage(target), openlineage)
+    elif table is not None:
+        command.emit(command.client.row_lineage(table, target or ""), _row)
+    elif target and "/" in target:
+        command.emit(command.client.document_lineage(target), _document)
+    else:
+        command.emit(command.client.answer_lineage(target or ""), _answer)
 
 
-def _export(found: "OpenLineage", path: Path, as_json: bool) -> None:
+def _export(command: Command, found: "OpenLineage", path: Path) -> None:
     from ragtrail.cli.output import export
     from ragtrail.results.lineage import ExportedEvents
 
     count = export.write(found.events, path)
-    done = f"Wrote {counted(count, 'event')} to {path}."
-    terminal.emit(ExportedEvents(file=str(path), events=count), as_json, lambda _: terminal.line(done))
+    command.emit(ExportedEvents(file=str(path), events=count), f"Wrote {counted(count, 'event')} to {path}.")
 
 
 def _node(kind: str, name: object, *facts: object, state: str | None = None) -> "Text":

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ragtrail.cli.options import As, Json, Reveal, Tenant, acting
+from ragtrail.cli.commands import Commands, UserCommand
+from ragtrail.cli.options import Reveal
 from ragtrail.cli.output import terminal
 from ragtrail.common.errors import UsageError
 
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from ragtrail.results.review import ReferredQuestion, ReviewedCall, ReviewItems
     from ragtrail.results.tables import WaitingRecord
 
-app = typer.Typer()
+app = Commands()
 
 _ITEMS_DRAWN = 50
 _OUTCOMES = {
@@ -37,6 +38,7 @@ _Action = Literal["list", "accept", "approve", "correct", "drop", "reject", "don
 
 @app.command()
 def review(
+    command: UserCommand,
     action: Annotated[
         _Action,
         typer.Argument(help="done, failed and retry are for a call whose outcome is unknown; close is for a question."),
@@ -44,21 +46,17 @@ def review(
     item: Annotated[str | None, typer.Argument(metavar="[ID]")] = None,
     values: Annotated[list[str] | None, typer.Argument(metavar="[FIELD=VALUE]...", help="For correct.")] = None,
     reveal: Reveal = False,
-    tenant: Tenant = None,
-    user: As = None,
-    as_json: Json = False,
 ) -> None:
     """List the records, questions and tool calls that wait for a person, or decide one."""
     if (action == "list") != (item is None):
         raise UsageError("Write `ragtrail review`, or an action and an id, like `ragtrail review accept ID`.")
-    with acting(tenant, user) as client:
-        if action == "list" or item is None:
-            terminal.emit(client.review(reveal=reveal), as_json, _draw_items)
-            return
-        decided = client.decide(item, action, _pairs(values or []))
+    if action == "list" or item is None:
+        command.emit(command.client.review(reveal=reveal), _draw_items)
+        return
+    decided = command.client.decide(item, action, _pairs(values or []))
     result = decided.result if decided.kind == "tool_call" else None
     message = f"{decided.id} {_OUTCOMES.get(decided.state, 'has failed')}. {result or ''}".strip()
-    terminal.emit(decided, as_json, lambda _: terminal.text(message))
+    command.emit(decided, message)
     if decided.state in {"failed", "unknown"} and action != "failed":
         raise typer.Exit(1)
 

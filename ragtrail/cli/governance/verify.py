@@ -4,25 +4,24 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ragtrail.cli.options import Json, acting
+from ragtrail.cli.commands import Command, Commands
 from ragtrail.cli.output import terminal
 from ragtrail.cli.output.changes import counted
 
 if TYPE_CHECKING:
     from ragtrail.results.governance import Verification
 
-app = typer.Typer()
+app = Commands()
 
 
 @app.command()
 def verify(
+    command: Command,
     repair: Annotated[bool, typer.Option("--repair", help="Rebuild the index from the catalog.")] = False,
-    as_json: Json = False,
 ) -> None:
     """Check the audit chain, the stored answers and texts, and that the index agrees with the catalog."""
-    with acting() as client:
-        result = client.verify(repair=repair)
-    terminal.emit(result, as_json, lambda _: _draw(result, repair))
+    result = command.client.verify(repair=repair)
+    command.emit(result, lambda _: _draw(result, repair))
     if not result.ok:
         raise typer.Exit(1)
 

@@ -3,13 +3,10 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from typing import TYPE_CHECKING, TypeVar
-
-from ragtrail.common import progress
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
@@ -19,6 +16,7 @@ if TYPE_CHECKING:
     from ragtrail.results import Result
 
 R = TypeVar("R", bound="Result")
+Draw = Callable[[R], "RenderableType | None"]
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -56,7 +54,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> "Table":
     return drawn
 
 
-def emit(result: R, as_json: bool, draw: Callable[[R], "RenderableType | None"]) -> None:
+def emit(result: R, as_json: bool, draw: Draw[R]) -> None:
     """Print a result as one line of JSON, or as `draw` shows it to people."""
     if as_json:
         is_unicode = (sys.stdout.encoding or "").lower().startswith("utf")
@@ -80,11 +78,3 @@ def age(moment: datetime | None) -> str:
         if (count := int(seconds // size)) > 0:
             return f"{count} {unit}{'s' if count > 1 else ''} ago"
     return "just now"
-
-
-@contextmanager
-def showing_progress() -> Iterator[None]:
-    from ragtrail.cli.output.progress_bars import Bars
-
-    with progress.watched_by(Bars().task):
-        yield

@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ragtrail.cli.options import As, Json, Tenant, acting
+from ragtrail.cli.commands import Commands, UserCommand
+from ragtrail.cli.options import As, Tenant
 from ragtrail.cli.output import terminal
 from ragtrail.common.errors import UsageError
 from ragtrail.common.text.durations import parse_duration
@@ -12,18 +13,18 @@ from ragtrail.common.text.durations import parse_duration
 if TYPE_CHECKING:
     from ragtrail.results.people import Keys, NewKey
 
-app = typer.Typer(help="Create, list and revoke keys for the API.")
+app = Commands(help="Create, list and revoke keys for the API.")
 
 
 @app.command()
 def create(
+    command: UserCommand,
     user: As = None,
     tenant: Tenant = None,
     label: Annotated[str, typer.Option(help="What the key is for.")] = "",
     expires: Annotated[str | None, typer.Option(metavar="DURATION", help="Such as 90d. By default, never.")] = None,
     operator: Annotated[bool, typer.Option("--operator", help="A key that sees the whole tenant.")] = False,
     metrics: Annotated[bool, typer.Option("--metrics", help="A key that opens only /metrics.")] = False,
-    as_json: Json = False,
 ) -> None:
     """Make a key. It is shown this once."""
     if (user is not None) + operator + metrics != 1:
@@ -32,8 +33,7 @@ def create(
         lasts = parse_duration(expires) if expires else None
     except (ValueError, OverflowError) as error:
         raise UsageError(f"--expires: {error}.") from None
-    with acting(tenant, user) as client:
-        terminal.emit(client.create_key(label=label, lasts=lasts, metrics=metrics), as_json, _draw_key)
+    command.emit(command.client.create_key(label=label, lasts=lasts, metrics=metrics), _draw_key)
 
 
 def _draw_key(made: "NewKey") -> None:
@@ -42,11 +42,11 @@ def _draw_key(made: "NewKey") -> None:
 
 
 @app.command("list")
-def list_keys(tenant: Tenant = None, user: As = None, as_json: Json = False) -> None:
+def list_keys(command: UserCommand) -> None:
     """List keys, unused sign-in links and signed-in browsers."""
     from ragtrail.api import keys
 
-    terminal.emit(keys.keys(tenant=tenant, user=user), as_json, _draw_keys)
+    command.emit(keys.keys(tenant=command.tenant, user=command.user), _draw_keys)
 
 
 def _draw_keys(result: "Keys") -> None:
@@ -63,13 +63,8 @@ def _draw_keys(result: "Keys") -> None:
 
 
 @app.command()
-def revoke(
-    key: Annotated[str, typer.Argument(help="Its id, or the key itself.")],
-    tenant: Tenant = None,
-    user: As = None,
-    as_json: Json = False,
-) -> None:
+def revoke(command: UserCommand, key: Annotated[str, typer.Argument(help="Its id, or the key itself.")]) -> None:
     """End a key, link or sign-in at once."""
     from ragtrail.api import keys
 
-    terminal.emit(keys.revoke(key, tenant=tenant, user=user), as_json, lambda _: "Revoked.")
+    command.emit(keys.revoke(key, tenant=command.tenant, user=command.user), "Revoked.")

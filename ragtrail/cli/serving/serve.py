@@ -1,29 +1,32 @@
-"""The commands that open a door: serve and mcp."""
+"""Commands that keep running: serve, mcp, up and worker."""
 
 import os
+from contextlib import suppress
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import ragtrail
-from ragtrail.cli.options import As, Json, Tenant, caller
+from ragtrail.cli.commands import Command, Commands, UserCommand
 from ragtrail.cli.output import terminal
 from ragtrail.cli.serving import keys, users
 from ragtrail.common.errors import UsageError
 
 if TYPE_CHECKING:
-    from ragtrail.results.serving import Started
+    from ragtrail.results.serving import Started, Worker
+    from ragtrail.results.sources import BatchSummary
 
-app = typer.Typer()
+app = Commands()
 app.add_typer(keys.app, name="key")
 app.add_typer(users.app, name="users")
 
 
 @app.command()
 def serve(
+    command: Command,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free one.")] = 8000,
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
-    as_json: Json = False,
 ) -> None:
     """Serve the API and the web page, and print a link that signs the operator in."""
     from ragtrail.results.serving import Started
@@ -32,7 +35,7 @@ def serve(
     with ragtrail.open() as base:
         server = Server(base, host, port)
         started = Started(url=server.url, sign_in=base.as_operator().create_link(address=server.url).link)
-        server.serve_until_stopped(lambda: terminal.emit(started, as_json, _draw_start))
+        server.serve_until_stopped(lambda: command.emit(started, _draw_start))
 
 
 def _draw_start(started: "Started") -> None:
@@ -41,14 +44,60 @@ def _draw_start(started: "Started") -> None:
 
 
 @app.command()
-def mcp(tenant: Tenant = None, user: As = None, as_json: Json = False) -> None:
+def mcp(command: UserCommand) -> None:
     """Serve MCP on standard input and output, as the holder of the key in RAGTRAIL_API_KEY, or as --as."""
     from ragtrail.channels.mcp import serve_stdio
 
     key = os.environ.get("RAGTRAIL_API_KEY")
-    if (key is None) == (user is None):
+    if (key is None) == (command.user is None):
         raise UsageError("Say whose rights the client gets: set RAGTRAIL_API_KEY to a key, or else give --as USER.")
     with ragtrail.open() as base:
-        client = base.as_caller(caller(tenant, user)) if key is None else base.as_key(key)
+        client = base.as_caller(command.caller) if key is None else base.as_key(key)
         client.me()
         serve_stdio(client)
+
+
+@app.command()
+def up(
+    command: Command,
+    host: Annotated[
+        str, typer.Option(help="For the API and the web page; 0.0.0.0 lets other machines in.")
+    ] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535, help="For the API and the web page.")] = 8000,
+    dagster_port: Annotated[int, typer.Option(min=1, max=65535, help="For Dagster's UI.")] = 3000,
+) -> None:
+    """Run the API, Dagster's UI and the schedules until stopped."""
+    from ragtrail.api import services
+
+    if not command.as_json:
+        terminal.console(stderr=True).print("Starting...")
+    with suppress(KeyboardInterrupt), services.up(host=host, port=port, dagster_port=dagster_port) as running:
+        command.emit(running.started, _draw_addresses)
+        for batch in running.follow(warn=terminal.fail):
+            command.emit(batch, _draw_batch)
+
+
+def _draw_addresses(started: "Started") -> None:
+    terminal.line("API and web page: ", (started.url, "bold"))
+    terminal.line("Sign in as the operator, once: ", (started.sign_in, "cyan"))
+    terminal.line("Dagster: ", (started.dagster_url, "bold"))
+    terminal.line(("Ctrl-C stops everything.", "dim"))
+
+
+def _draw_batch(batch: "BatchSummary") -> None:
+    files = {"added": batch.added, "changed": batch.changed, "deleted": batch.deleted, "failed": batch.failed}
+    counts = ", ".join(f"{count:,} {name}" for name, count in files.items() if count)
+    outcome = (batch.error, "red") if batch.error else counts or "no change"
+    terminal.line((f"{datetime.now().astimezone():%F %R}  ", "dim"), (batch.source, "bold"), ": ", outcome)
+
+
+@app.command()
+def worker(command: Command) -> None:
+    """Take shares of large syncs from `workers.broker` until stopped."""
+    from ragtrail.api import services
+
+    raise typer.Exit(services.worker(on_start=lambda started: command.emit(started, _draw_worker)))
+
+
+def _draw_worker(started: "Worker") -> None:
+    terminal.line(f"Worker {started.worker} takes shares until Ctrl-C.")

@@ -5,25 +5,23 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ragtrail.cli.options import Json, Tenant, acting
+from ragtrail.cli.commands import Commands, TenantCommand
 from ragtrail.cli.output import terminal
 from ragtrail.common.errors import UsageError
 
 if TYPE_CHECKING:
     from ragtrail.results.people import Imported, Links, Users
 
-app = typer.Typer(help="Import, list and remove users, and make their sign-in links.")
+app = Commands(help="Import, list and remove users, and make their sign-in links.")
 
 
 @app.command("import")
 def import_users(
+    command: TenantCommand,
     file: Annotated[Path, typer.Argument(help="CSV with the column user, and any of groups, roles, feishu, dingtalk.")],
-    tenant: Tenant = None,
-    as_json: Json = False,
 ) -> None:
     """Add or update people, their groups and their chat ids in ragtrail.yaml."""
-    with acting(tenant) as client:
-        terminal.emit(client.import_users(file), as_json, _draw_import)
+    command.emit(command.client.import_users(file), _draw_import)
 
 
 def _draw_import(done: "Imported") -> None:
@@ -33,10 +31,9 @@ def _draw_import(done: "Imported") -> None:
 
 
 @app.command("list")
-def list_users(tenant: Tenant = None, as_json: Json = False) -> None:
+def list_users(command: TenantCommand) -> None:
     """List the users."""
-    with acting(tenant) as client:
-        terminal.emit(client.users(), as_json, _draw_users)
+    command.emit(command.client.users(), _draw_users)
 
 
 def _draw_users(result: "Users") -> None:
@@ -46,20 +43,18 @@ def _draw_users(result: "Users") -> None:
 
 @app.command()
 def link(
+    command: TenantCommand,
     users: Annotated[list[str] | None, typer.Argument(metavar="[USER]...")] = None,
     everyone: Annotated[bool, typer.Option("--all", help="One for each user of the tenant.")] = False,
     operator: Annotated[bool, typer.Option("--operator", help="One for the operator.")] = False,
-    tenant: Tenant = None,
-    as_json: Json = False,
 ) -> None:
     """Make personal links that each sign one browser in to the web page."""
     from ragtrail.results.people import Links
 
     if bool(users) + everyone + operator != 1:
         raise UsageError("Name the users, or give --all or --operator.")
-    with acting(tenant) as client:
-        made = Links(links=[client.create_link()]) if operator else client.create_links(users or ())
-    terminal.emit(made, as_json, _draw_links)
+    made = Links(links=[command.client.create_link()]) if operator else command.client.create_links(users or ())
+    command.emit(made, _draw_links)
 
 
 def _draw_links(result: "Links") -> None:
@@ -68,9 +63,8 @@ def _draw_links(result: "Links") -> None:
 
 
 @app.command()
-def remove(user: str, tenant: Tenant = None, as_json: Json = False) -> None:
+def remove(command: TenantCommand, user: str) -> None:
     """Remove a user, and end their keys, sign-ins, conversations and memories. Their answers stay in the audit."""
-    with acting(tenant) as client:
-        removed = client.remove_user(user)
+    removed = command.client.remove_user(user)
     message = f"Removed {user}; keys, links and sign-ins ended: {removed.ended['credentials']}."
-    terminal.emit(removed, as_json, lambda _: terminal.line(message))
+    command.emit(removed, message)

@@ -53,7 +53,7 @@ def comparable(outcome):
 def test_a_command_gives_the_same_with_and_without_the_server(site, monkeypatch, arguments):
     with announcing(site):
         alone = site.office.run(*arguments)
-    monkeypatch.setattr("ragtrail.cli.asking.questions.acting", lambda *_: pytest.fail("The command ran by itself."))
+    monkeypatch.setattr("ragtrail.open", lambda *_: pytest.fail("The command ran by itself."))
     assert comparable(site.office.run(*arguments)) == comparable(alone)
 
 

@@ -122,4 +122,4 @@ def test_an_unreachable_model_hub_is_named(office, tmp_path):
 
 
 def test_the_version_is_that_of_the_installed_package(company):
-    assert company.run("--version").stdout == f"ragtrail {version('ragtrail')}\n"
+    assert company.run("--version").out == f"ragtrail {version('ragtrail')}\n"

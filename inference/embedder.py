@@ -33,6 +33,6 @@ class Embedder:
         return vector
 
     def _embed(self, prompt: str, texts: Sequence[str]) -> np.ndarray:
-        vectors = np.stack(self._model.run([self._model.encode(prompt + text) for text in texts]))
+        vectors = np.stack(self._model.run(self._model.encode([prompt + text for text in texts])))
         normalised: np.ndarray = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
         return normalised.astype(np.float32)

@@ -1,6 +1,7 @@
 """A model as PyTorch runs it: the source of an export, and the way to a GPU."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,8 @@ import torch
 import transformers
 from sentence_transformers import CrossEncoder, SentenceTransformer
 from tokenizers import Encoding
+
+_BATCH_TOKENS = (2048, 32768)  # on a CPU, on a GPU
 
 
 class Network(torch.nn.Module):  # type: ignore[misc]
@@ -19,8 +22,10 @@ class Network(torch.nn.Module):  # type: ignore[misc]
         transformers.logging.disable_progress_bar()
         self.task, self.device = task, device
         self.prompts: dict[str, str] = {}
-        # Checkpoints are often bfloat16, which CPUs emulate slowly.
-        options = {"dtype": torch.float32, "attn_implementation": "eager"} if device == "cpu" else {}
+        # CPUs emulate half-size numbers slowly, and DeBERTa's activations overflow them.
+        options = {"dtype": torch.float32 if device == "cpu" or task == "entail" else torch.float16}
+        if device == "cpu":
+            options["attn_implementation"] = "eager"
         if task == "tag":
             self.model = transformers.AutoModelForTokenClassification.from_pretrained(folder, **options).to(device)
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
@@ -33,11 +38,12 @@ class Network(torch.nn.Module):  # type: ignore[misc]
             self.tokenizer, self.config = self.model.tokenizer, self.model.transformers_model.config
             self.prompts = self.model.prompts
         self.max_tokens: int = min(self.tokenizer.model_max_length, 512)
+        self._takes_types = getattr(self.config, "type_vocab_size", 0) > 1
         self.eval()
 
     def forward(self, ids: torch.Tensor, types: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
         inputs = {"input_ids": ids, "attention_mask": mask}
-        if getattr(self.config, "type_vocab_size", 0) > 1:
+        if self._takes_types:
             inputs["token_type_ids"] = types
         if self.task != "embed":
             return self.model(**inputs).logits
@@ -46,26 +52,31 @@ class Network(torch.nn.Module):  # type: ignore[misc]
         return self.model(inputs)["sentence_embedding"]
 
     def run(self, encodings: Sequence[Encoding]) -> list[np.ndarray]:
-        """Run texts of like length together, so that little of a batch is padding."""
-        order = sorted(range(len(encodings)), key=lambda index: len(encodings[index]))
-        size = 8 if self.device == "cpu" else 64
-        outputs: dict[int, np.ndarray] = {}
-        for start in range(0, len(order), size):
-            batch = order[start : start + size]
-            outputs.update(zip(batch, self._run_padded([encodings[index] for index in batch]), strict=True))
-        return [outputs[index] for index in range(len(encodings))]
-
-    def _run_padded(self, batch: list[Encoding]) -> list[np.ndarray]:
-        def padded(field: str, value: int) -> torch.Tensor:
-            rows = [torch.tensor(getattr(encoding, field)) for encoding in batch]
-            return torch.nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=value).to(self.device)
-
+        """Every batch is started before any result is read, so a GPU works while the next one is padded."""
         with torch.inference_mode():
-            ids = padded("ids", self.tokenizer.pad_token_id or 0)
-            rows = self(ids, padded("type_ids", 0), padded("attention_mask", 0)).float().cpu().numpy()
-        if self.task == "tag":
-            return [row[: len(encoding)] for row, encoding in zip(rows, batch, strict=True)]
-        return list(rows)
+            batches = list(_batches([len(each) for each in encodings], _BATCH_TOKENS[self.device != "cpu"]))
+            started = [self(*self._padded([encodings[index] for index in batch])) for batch in batches]
+            rows = chain.from_iterable(each.float().cpu().numpy() for each in started)
+            outputs = dict(zip(chain.from_iterable(batches), rows, strict=True))
+        return [outputs[at][: len(each)] if self.task == "tag" else outputs[at] for at, each in enumerate(encodings)]
+
+    def _padded(self, batch: Sequence[Encoding]) -> torch.Tensor:
+        """The ids, types and masks, sent in one piece. The first text is the longest."""
+        fields = np.zeros((3, len(batch), len(batch[0])), np.int64)
+        fields[0] = self.tokenizer.pad_token_id or 0
+        for row, each in enumerate(batch):
+            fields[0, row, : len(each)], fields[2, row, : len(each)] = each.ids, 1
+            if self._takes_types:
+                fields[1, row, : len(each)] = each.type_ids
+        return torch.from_numpy(fields).to(self.device, non_blocking=True)
+
+
+def _batches(lengths: Sequence[int], tokens: int) -> Iterator[list[int]]:
+    """Positions of texts of like length, so that little of a batch is padding."""
+    order, start = sorted(range(len(lengths)), key=lambda index: -lengths[index]), 0
+    while start < len(order):
+        yield (batch := order[start : start + max(tokens // lengths[order[start]], 1)])
+        start += len(batch)
 
 
 def best_device() -> str:

@@ -14,5 +14,4 @@ class Reranker:
 
         The model is local and keeps nothing, so the question may be as it was typed.
         """
-        pairs = [self._model.encode(question, text) for text in texts]
-        return [float(logits[-1]) for logits in self._model.run(pairs)]
+        return [float(logits[-1]) for logits in self._model.run(self._model.encode(texts, question))]

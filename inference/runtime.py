@@ -93,16 +93,16 @@ class Model:
             source = source if source.is_dir() else download(revisions.pinned(name, self.weights))
             self.run = Network(source, task, device).run
 
-    def encode(self, text: str, second: str | None = None) -> Encoding:
-        """Tokenise a text or a pair, cut to fit. The tokenizer is shared, so it has no limit of its own."""
-        room = self.max_tokens - self.tokenizer.num_special_tokens_to_add(second is not None)
-        first = self.tokenizer.encode(text, add_special_tokens=False)
-        first.truncate(room if second is None else room // 4)
-        if second is None:
-            return self.tokenizer.post_process(first)
-        rest = self.tokenizer.encode(second, add_special_tokens=False)
-        rest.truncate(room - len(first))
-        return self.tokenizer.post_process(first, rest)
+    def encode(self, texts: Sequence[str], question: str | None = None) -> list[Encoding]:
+        """Tokenise each text, after the question if there is one. The shared tokenizer cuts nothing itself."""
+        room = self.max_tokens - self.tokenizer.num_special_tokens_to_add(question is not None)
+        lead = [] if question is None else [self.tokenizer.encode(question, add_special_tokens=False)]
+        for each in lead:
+            each.truncate(room // 4)
+        encodings = self.tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
+        for each in encodings:
+            each.truncate(room - sum(map(len, lead)))
+        return [self.tokenizer.post_process(*lead, each) for each in encodings]
 
 
 _loaded: dict[tuple[str, Task], Model] = {}

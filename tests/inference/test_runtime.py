@@ -50,7 +50,7 @@ def test_a_model_that_cannot_be_exported_runs_on_torch_with_the_same_results(tas
         export.export(tmp_path / "model", task, folder)
         monkeypatch.setattr(runtime, "prepare", lambda name, task: folder)
         model = runtime.Model(str(tmp_path / "model"), task)
-        texts = [model.encode(text, "leave" if task == "rerank" else None) for text in ("ten days of leave", "ten")]
+        texts = model.encode(["ten days of leave", "ten"], "leave" if task == "rerank" else None)
         return np.concatenate([each.ravel() for each in model.run(texts)])
 
     exported = outputs(tmp_path / "exported")

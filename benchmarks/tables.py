@@ -18,7 +18,7 @@ import sqlalchemy as sa
 
 import ragtrail
 from catalog.schema.knowledge import contents
-from pipelines.parsers.tabular import delimited
+from pipelines.parsers import formats
 from ragtrail.api.knowledge_base import KnowledgeBase
 
 FIELDS = {"number": "text", "supplier": "text", "total": "number", "due": "date"}
@@ -71,7 +71,7 @@ def records(count: int) -> dict[str, Any]:
     """The large text replaces a synced one in the catalog: embedding it would take far longer than what is measured."""
     with synced({"all.csv": invoices(1)}) as base:
         catalog = base.parts.catalog
-        text = delimited.read(invoices(count).encode(), catalog.settings.source("inbox").limits).text
+        text = formats.parse("invoices.csv", invoices(count).encode(), catalog.settings.source("inbox").limits).text
         with catalog.write() as db:
             db.execute(sa.update(contents).values(text=text))
         started = time.process_time()

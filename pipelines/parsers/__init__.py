@@ -1,4 +1,4 @@
-"""Turns the bytes of a file into normalised text, in the dialect that `base` describes."""
+"""Turns the bytes of a file into normalised text, in the dialect that `structure.rendering` describes."""
 
 from pipelines.parsers.base import Parsed, UnreadableError
 from pipelines.parsers.formats import check, recipe

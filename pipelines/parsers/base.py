@@ -1,13 +1,4 @@
-"""What every parser returns.
-
-All formats become one small dialect of Markdown, so that later steps know only that:
-
-- Blocks are separated by one blank line. A paragraph is one line; a list has one item a line.
-- A heading is `#` to `######`, a space and its text.
-- A table is `| a | b |` rows with a `| --- | --- |` row after the header. A `|` in a cell is `\\|`.
-- Code is fenced with three backticks. A link is `[text](target)`.
-- A record (a JSON object, a SQL row) is one block of `field: value` lines.
-"""
+"""What reading a file gives: its text, as `structure.rendering` writes it, or the reason why not."""
 
 from dataclasses import dataclass
 from datetime import datetime

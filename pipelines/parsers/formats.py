@@ -1,16 +1,22 @@
 """Which parser takes which file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
+from typing import TypeVar
 
 from catalog.settings.sources import ReadLimits
 from pipelines.parsers.base import Parsed, UnreadableError, missing_extra, past_limit, too_deep
+from pipelines.parsers.structure.blocks import Document
+from pipelines.parsers.structure.rendering import render
 from ragtrail.common.errors import is_out_of_space
 
 # Raise this when a change alters the text of every format; otherwise raise the format's own version.
 _DIALECT_VERSION = 1
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,14 +86,26 @@ def has_ocr() -> bool:
 
 def parse(name: str, data: bytes, limits: ReadLimits) -> Parsed:
     """Parse a file in this process."""
+    return _guarded(name, data, limits, render)
+
+
+def read(name: str, data: bytes, limits: ReadLimits) -> Document:
+    """A file's structure, for a parser that finds one file inside another."""
+    return _guarded(name, data, limits, lambda document: document)
+
+
+def _guarded(name: str, data: bytes, limits: ReadLimits, finish: Callable[[Document], T]) -> T:
     found = check(name, len(data), limits)
     if not data and found.may_be_empty:
-        return Parsed("")
+        return finish(Document([]))
     if not data:
         raise UnreadableError("has no bytes, as after a failed copy or download; put the whole file in its place")
     module, function = found.parser.rsplit(".", 1)
     try:
-        parsed: Parsed = getattr(import_module(f"{__package__}.{module}"), function)(data, limits)
+        document: Document = getattr(import_module(f"{__package__}.{module}"), function)(data, limits)
+        if data.startswith(b"PK") and not document.has_text and (b"/media/" in data or b"Pictures/" in data):
+            raise UnreadableError("holds only pictures; save it as a PDF, whose pages are read by OCR")
+        return finish(document)
     except UnreadableError as error:
         failure = UnreadableError(str(error), error.retry)
     except ImportError as error:
@@ -97,10 +115,6 @@ def parse(name: str, data: bytes, limits: ReadLimits) -> Parsed:
         failure = UnreadableError("the machine ran out of memory while reading it", retry=True)
     except Exception as error:
         failure = _failure(error)
-    else:
-        if parsed.text or not (data.startswith(b"PK") and (b"/media/" in data or b"Pictures/" in data)):
-            return parsed
-        failure = UnreadableError("holds only pictures; save it as a PDF, whose pages are read by OCR")
     raise failure  # outside the handlers, so that it carries no parser's message, which may quote the file
 
 

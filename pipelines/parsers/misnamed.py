@@ -3,8 +3,9 @@
 import re
 
 from catalog.settings.sources import ReadLimits
-from pipelines.parsers.base import Parsed, UnreadableError
-from pipelines.parsers.formats import parse
+from pipelines.parsers import formats
+from pipelines.parsers.base import UnreadableError
+from pipelines.parsers.structure.blocks import Document
 
 _SIGNS = {
     "rtf": rb"\A\s*\{\\rtf",
@@ -14,11 +15,11 @@ _SIGNS = {
 }
 
 
-def read_misnamed(data: bytes, limits: ReadLimits, otherwise: str | None = None) -> Parsed:
+def read_misnamed(data: bytes, limits: ReadLimits, otherwise: str | None = None) -> Document:
     start = data[:4000].replace(b"\0", b"")
     suffix = next((suffix for suffix, sign in _SIGNS.items() if re.search(sign, start)), None)
     if not suffix and re.match(rb"[^\x00-\x08<\n]*[\t,;][^\x00-\x08]*\n", start):
         suffix = otherwise
     if not suffix:
         raise UnreadableError("damaged, or not the type that its name says; open it and save it again")
-    return parse(f"file.{suffix}", data, limits)
+    return formats.read(f"file.{suffix}", data, limits)

@@ -4,7 +4,7 @@ import mimetypes
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from email import message_from_bytes, policy
 from email.header import decode_header
@@ -13,13 +13,14 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from catalog.settings.sources import ReadLimits
-from pipelines.parsers import blocks
-from pipelines.parsers.base import Parsed, UnreadableError
+from pipelines.parsers import formats
+from pipelines.parsers.base import UnreadableError
 from pipelines.parsers.dates import moment
 from pipelines.parsers.decoding import decode
-from pipelines.parsers.formats import parse
 from pipelines.parsers.markup.html import fragment_blocks
 from pipelines.parsers.markup.text import text_blocks
+from pipelines.parsers.structure import blocks
+from pipelines.parsers.structure.blocks import Block, Document
 
 # Mail programs name the smaller of these and write the larger.
 _SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "iso-8859-1": "cp1252", "shift_jis": "cp932"}
@@ -31,11 +32,11 @@ class Mail:
     subject: str
     people: dict[str, str]
     sent: datetime | None
-    body: list[str]
+    body: list[Block]
     attachments: Iterable[tuple[str, bytes]]
 
 
-def read(data: bytes, limits: ReadLimits) -> Parsed:
+def read(data: bytes, limits: ReadLimits) -> Document:
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         data = decode(data).encode()
     if b"\n" not in data:
@@ -54,22 +55,19 @@ def read(data: bytes, limits: ReadLimits) -> Parsed:
     return written(Mail(headers.get("subject", ""), people, sent, body, attachments), limits)
 
 
-def written(mail: Mail, limits: ReadLimits) -> Parsed:
+def written(mail: Mail, limits: ReadLimits) -> Document:
     date = mail.sent.isoformat(" ", "minutes") if mail.sent else ""
     people = [(name, _header(value)) for name, value in mail.people.items()]
-    content = [blocks.heading(1, _header(mail.subject)), blocks.record([*people, ("Date", date)])]
-    content += [blocks.demoted(block, 1) if block.startswith("#") else block for block in mail.body]
-    warnings = []
+    content: list[Block] = [blocks.heading(1, _header(mail.subject)), blocks.record([*people, ("Date", date)])]
+    content += blocks.nested(mail.body, 1)
     for number, (name, data) in enumerate(mail.attachments, 1):
         content.append(blocks.heading(2, f"Attachment: {name}"))
         try:
-            attached = parse(name, data, limits)
+            attached = formats.read(name, data, limits).blocks
         except UnreadableError as error:
-            attached = Parsed("", warning=str(error))
-        content.append(blocks.demoted(attached.text, 2))
-        if attached.warning:
-            warnings.append(f"attachment {number}: {attached.warning}")
-    return replace(blocks.assemble(content, "mail", ". ".join(warnings[:5]) or None), modified=moment(mail.sent))
+            attached = [blocks.Skipped(str(error))]
+        content += blocks.nested(attached, 2, f"attachment {number}")
+    return Document(content, "mail", moment(mail.sent))
 
 
 def _header(raw: str) -> str:
@@ -108,7 +106,7 @@ def _is_body(part: EmailMessage) -> bool:
     return is_text and not part.is_attachment() and not part.get_filename()
 
 
-def _body(part: Any) -> list[str]:
+def _body(part: Any) -> list[Block]:
     text = _decoded(part.get_payload(decode=True) or b"", part.get_content_charset())
     return fragment_blocks(text) if part.get_content_subtype() == "html" else list(text_blocks(text))
 

@@ -6,17 +6,17 @@ from oxmsg import Message
 
 from catalog.settings.sources import ReadLimits
 from pipelines.parsers.archive import COMPOUND_FILE
-from pipelines.parsers.base import Parsed
 from pipelines.parsers.email import mail
 from pipelines.parsers.markup.html import fragment_blocks
 from pipelines.parsers.markup.text import text_blocks
 from pipelines.parsers.misnamed import read_misnamed
+from pipelines.parsers.structure.blocks import Document
 
 _RECIPIENT_TYPE = 0x0C15  # [MS-OXPROPS] PidTagRecipientType
 _TO, _CC = 1, 2
 
 
-def read(data: bytes, limits: ReadLimits) -> Parsed:
+def read(data: bytes, limits: ReadLimits) -> Document:
     if not data.startswith(COMPOUND_FILE):
         return read_misnamed(data, limits)
     message = Message.load(data)

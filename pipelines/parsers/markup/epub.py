@@ -4,14 +4,15 @@ import posixpath
 from urllib.parse import unquote
 
 from catalog.settings.sources import ReadLimits
-from pipelines.parsers import blocks
 from pipelines.parsers.archive import open_archive, parse_xml
-from pipelines.parsers.base import Parsed, UnreadableError
+from pipelines.parsers.base import UnreadableError
 from pipelines.parsers.decoding import decode
 from pipelines.parsers.markup.html import fragment_blocks
+from pipelines.parsers.structure import blocks
+from pipelines.parsers.structure.blocks import Document
 
 
-def read(data: bytes, limits: ReadLimits) -> Parsed:
+def read(data: bytes, limits: ReadLimits) -> Document:
     archive = open_archive(data, limits)
     package_path = parse_xml(archive.read("META-INF/container.xml")).find(".//{*}rootfile").get("full-path")
     package = parse_xml(archive.read(package_path))
@@ -26,4 +27,4 @@ def read(data: bytes, limits: ReadLimits) -> Parsed:
         if any(chapter in unquote(locked) for chapter in chapters):
             raise UnreadableError("protected by DRM; use a copy without it")
     content = [block for chapter in chapters for block in fragment_blocks(decode(archive.read(chapter)))]
-    return blocks.assemble(blocks.titled(package.findtext(".//{*}title") or "", content), "epub")
+    return Document(blocks.titled(package.findtext(".//{*}title") or "", content), "epub")

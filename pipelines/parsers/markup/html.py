@@ -1,17 +1,17 @@
 """Web pages, and every format that is read by way of HTML."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 from lxml import etree, html
 
 from catalog.settings.sources import ReadLimits
-from pipelines.parsers import blocks
-from pipelines.parsers.base import Parsed, too_deep
+from pipelines.parsers.base import too_deep
 from pipelines.parsers.dates import moment
 from pipelines.parsers.decoding import decode
 from pipelines.parsers.markup.html_blocks import element_blocks
+from pipelines.parsers.structure import blocks, marks
+from pipelines.parsers.structure.blocks import Block, Document
 
 _NO_CONTENT = "script style template svg select iframe object canvas head title rt annotation".split()  # noqa: SIM905
 _NAVIGATION = (
@@ -26,18 +26,18 @@ _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|mso-hide\s*:\s*all", re.I)
 _MODIFIED = "//meta[@property='article:modified_time' or @name='last-modified' or @name='dcterms.modified']/@content"
 
 
-def read(data: bytes, limits: ReadLimits) -> Parsed:
+def read(data: bytes, limits: ReadLimits) -> Document:
     root = _parse(decode(data))
     title = root.findtext(".//title") or ""
     modified = next(map(moment, root.xpath(_MODIFIED)), None)
     _remove_unseen(root)
     content = [block for block in element_blocks(_without_navigation(root)) if not _is_link_bar(block)]
-    if not any(block.startswith("# ") for block in content):
+    if not any(isinstance(block, blocks.Heading) and block.level == 1 for block in content):
         content = blocks.titled(title, content)
-    return replace(blocks.assemble(content, "html"), modified=modified)
+    return Document(content, "html", modified)
 
 
-def fragment_blocks(source: str) -> list[str]:
+def fragment_blocks(source: str) -> list[Block]:
     """HTML that is all content: a mail body, a chapter, a table inside Markdown."""
     root = _parse(source)
     _remove_unseen(root)
@@ -75,9 +75,9 @@ def _without_navigation(root: Any) -> Any:
     return content
 
 
-def _is_link_bar(block: str) -> bool:
+def _is_link_bar(block: Block) -> bool:
     """Old pages mark their menus in no way: they are just a row of links."""
-    rest, count = blocks.LINK.subn("", block)
+    rest, count = marks.LINK.subn("", block.text if isinstance(block, blocks.Paragraph) else "")
     return count >= 4 and not rest.strip(" |·•>»/")
 
 

@@ -1,11 +1,12 @@
-"""An HTML tree, written in the dialect."""
+"""An HTML tree, as blocks."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
-from pipelines.parsers import blocks
 from pipelines.parsers.markup.text import text_blocks
+from pipelines.parsers.structure import blocks, marks
+from pipelines.parsers.structure.blocks import Block
+from pipelines.parsers.structure.tables import Cell, Table, placed, text_of
 
 _BLOCK_TAGS = frozenset(
     "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form "  # noqa: SIM905
@@ -17,7 +18,7 @@ _BREAK = "\x00"  # a <br>; the parser lets no NUL through
 _WIDEST_SPAN = 200
 
 
-def element_blocks(element: Any) -> list[str]:
+def element_blocks(element: Any) -> list[Block]:
     writer = _Writer()
     writer.children(element)
     writer.flush()
@@ -26,7 +27,7 @@ def element_blocks(element: Any) -> list[str]:
 
 class _Writer:
     def __init__(self) -> None:
-        self.blocks: list[str] = []
+        self.blocks: list[Block] = []
         self._text: list[str] = []
         self._depth = 0
         self._marker = ""  # of a list item that has no text yet
@@ -53,8 +54,8 @@ class _Writer:
             self._text.append(_BREAK)
         elif tag == "a" and not any(inner.tag in _BLOCK_TAGS or inner.tag in _HEADINGS for inner in element.iter()):
             self._text.append(_link(element))
-        elif tag == "sup" and _inline(element).strip().isdigit():  # or 10² would read 102
-            self._text.append(f"^{_inline(element).strip()}")
+        elif tag == "sup" and _inline(element).strip().isdigit():
+            self._text.append(marks.superscript(_inline(element)))
         elif tag in _BLOCK_TAGS or tag in _HEADINGS or tag in {"pre", "ul", "ol", "li"}:
             self.flush()
             self._block(element)
@@ -77,8 +78,8 @@ class _Writer:
     def _heading(self, element: Any) -> None:
         for link in element.iter("a"):
             link.attrib.pop("href", None)
-        first, *rest = element_blocks(element) or [""]  # an unclosed heading holds what follows it
-        self.blocks += [blocks.heading(_HEADINGS[element.tag], re.sub(r"\s*¶$| #$", "", first)), *rest]
+        first, *rest = element_blocks(element) or [blocks.paragraph("")]  # an unclosed heading holds what follows it
+        self.blocks += [blocks.heading(_HEADINGS[element.tag], re.sub(r"\s*¶$| #$", "", blocks.words(first))), *rest]
 
     def _list(self, element: Any) -> None:
         number = _count(element, "start", 10**9)
@@ -103,10 +104,10 @@ def _inline(element: Any) -> str:
 
 def _link(element: Any) -> str:
     text, target = _inline(element), element.get("href", "")
-    return "" if target.startswith("#") and text.strip() in {"#", "¶", "↩"} else blocks.link(text, target)
+    return "" if target.startswith("#") and text.strip() in {"#", "¶", "↩"} else marks.link(text, target)
 
 
-def _preformatted(element: Any) -> list[str]:
+def _preformatted(element: Any) -> list[Block]:
     text = _inline(element)
     # Mail programs and old pages put whole letters into <pre>.
     is_prose = element.find(".//code") is None and len(text) > 300 and not re.search(r"[{}=$_]|\S {3}", text)
@@ -121,27 +122,18 @@ def _holds_data(table: Any) -> bool:
     return len(widths) > 1 and max(widths) > 1
 
 
-def _table(table: Any) -> list[str]:
-    rows = list(_cells(table))
+def _table(table: Any) -> list[Block]:
+    rows = placed([_cell(cell) for cell in row.xpath("td | th")] for row in table.xpath(_ROWS))
+    titles = next((index for index, row in enumerate(rows) if any(map(text_of, row[1:]))), 0)
     captions = [block for caption in table.findall("caption") for block in element_blocks(caption)]
-    titles = next((index for index, row in enumerate(rows) if any(row[1:])), 0)
-    return [*captions, *(blocks.paragraph(" ".join(row)) for row in rows[:titles]), blocks.table(rows[titles:])]
+    captions += [blocks.paragraph(" ".join(map(text_of, row))) for row in rows[:titles]]
+    header_rows = len(table.xpath("thead/tr")) - titles
+    return [*captions, Table(rows[titles:], header_rows if header_rows > 1 else None)]
 
 
-def _cells(table: Any) -> Iterator[list[str]]:
-    """A cell that spans rows is repeated in each, so that every row can be understood alone."""
-    spanning: dict[int, tuple[int, str]] = {}  # column: the last row that it covers, and its text
-    for number, row in enumerate(table.xpath(_ROWS)):
-        cells = {column: text for column, (last, text) in spanning.items() if last >= number}
-        column = 0
-        for cell in row.xpath("td | th"):
-            while column in cells:
-                column += 1
-            text = " ".join(block.removeprefix("\\").replace("```", "") for block in element_blocks(cell))
-            for offset in range(_count(cell, "colspan", _WIDEST_SPAN)):
-                cells[column + offset] = "" if offset else text
-                spanning[column + offset] = (number + _count(cell, "rowspan", 10**6) - 1, cells[column + offset])
-        yield [cells.get(column, "") for column in range(max(cells, default=-1) + 1)]
+def _cell(cell: Any) -> Cell:
+    text = " ".join(map(blocks.words, element_blocks(cell)))
+    return Cell(text, rows=_count(cell, "rowspan", 10**6), columns=_count(cell, "colspan", _WIDEST_SPAN))
 
 
 def _count(element: Any, attribute: str, most: int) -> int:

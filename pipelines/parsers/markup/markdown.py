@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 from itertools import takewhile
 
@@ -11,11 +10,13 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType
 
 from catalog.settings.sources import ReadLimits
-from pipelines.parsers import blocks
-from pipelines.parsers.base import Parsed, too_deep
+from pipelines.parsers.base import too_deep
 from pipelines.parsers.dates import moment
 from pipelines.parsers.decoding import decode
 from pipelines.parsers.normalise import characters, join
+from pipelines.parsers.structure import blocks, marks, patterns
+from pipelines.parsers.structure.blocks import Block, Document
+from pipelines.parsers.structure.tables import Table
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.{0,20000}?)\n(?:\1|\.\.\.)[ \t]*(?:\n|\Z)", re.S)
 _SETTING = re.compile(r"(?m)^([\w.-]+) *[:=](.*)")
@@ -56,24 +57,24 @@ _DEEPEST = 100
 _CONTAINERS = {"list_item_open", "blockquote_open"}
 
 
-def read(data: bytes, limits: ReadLimits) -> Parsed:
+def read(data: bytes, limits: ReadLimits) -> Document:
     matter, text = _front_matter(characters(decode(data)))
     body = list(_blocks(text))
     summary = next((matter[key] for key in _SUMMARY_KEYS if isinstance(matter.get(key), str)), "")
     body = blocks.titled(str(matter.get("title") or ""), body)
-    top = 1 if body and body[0].startswith("#") else 0
+    top = 1 if body and isinstance(body[0], blocks.Heading) else 0
     body[top:top] = [each for each in (blocks.paragraph(summary), _validity(matter)) if each not in body]
     dates = (moment(str(matter[key])) for key in _DATE_KEYS if key in matter)
     urls = (str(matter[key]) for key in _URL_KEYS if re.fullmatch(r"https?://\S+", str(matter.get(key))))
-    parsed = blocks.assemble(body, "markdown")
-    return replace(parsed, modified=next(filter(None, dates), None), url=next(urls, None))
+    return Document(body, "markdown", next(filter(None, dates), None), next(urls, None))
 
 
-def _validity(matter: dict[str, str]) -> str:
+def _validity(matter: dict[str, str]) -> Block:
     values = {re.sub("[-_]", "", key): value for key, value in matter.items() if value not in ("null", "~", "false")}
     fields = [(label, values[key]) for label, keys in _VALIDITY_KEYS.items() for key in keys if key in values]
     states = [values.get("status", ""), values.get("状态", ""), *(key for key in values if values[key] == "true")]
-    return blocks.record([*fields, *(("Status", each) for each in states if each.lower() in _NOT_IN_FORCE)])
+    fields += [("Status", each) for each in states if each.lower() in _NOT_IN_FORCE]
+    return blocks.lines(f"{label}: {value}" for label, value in fields if value.strip())
 
 
 def _front_matter(text: str) -> tuple[dict[str, str], str]:
@@ -119,7 +120,7 @@ def _tokens(text: str, references: EnvType) -> list[Token]:
     return tokens
 
 
-def _blocks(text: str) -> Iterator[str]:
+def _blocks(text: str) -> Iterator[Block]:
     references: EnvType = {}
     tokens = iter(_tokens(text, references))
     depth, marker = 0, ""
@@ -135,7 +136,7 @@ def _blocks(text: str) -> Iterator[str]:
             yield from _block(token, tokens, references)
 
 
-def _block(token: Token, following: Iterator[Token], references: EnvType) -> Iterator[str]:
+def _block(token: Token, following: Iterator[Token], references: EnvType) -> Iterator[Block]:
     if token.type == "heading_open":
         yield blocks.heading(int(token.tag[1]), _ANCHOR.sub("", _inline(next(following).content, references)))
     elif token.type == "inline":
@@ -148,26 +149,26 @@ def _block(token: Token, following: Iterator[Token], references: EnvType) -> Ite
         yield from _html(token.content, references)
 
 
-def _paragraph(text: str) -> str:
+def _paragraph(text: str) -> Block:
     groups: list[list[str]] = []
     for line in filter(None, map(str.strip, _DIRECTIVE.sub("", text).split("\n"))):
-        if not groups or (blocks.FIELD.match(line) and blocks.FIELD.match(groups[-1][-1])):
+        if not groups or (patterns.FIELD.match(line) and patterns.FIELD.match(groups[-1][-1])):
             groups.append([])
         groups[-1].append(line)
     return blocks.lines(map(join, groups))
 
 
-def _table(tokens: Iterator[Token], references: EnvType) -> str:
+def _table(tokens: Iterator[Token], references: EnvType) -> Block:
     rows: list[list[str]] = []
     for token in takewhile(lambda token: token.type != "table_close", tokens):
         if token.type == "tr_open":
             rows.append([])
         elif token.type == "inline":
             rows[-1].append(_inline(token.content, references))
-    return blocks.table(rows)
+    return Table(rows)
 
 
-def _html(source: str, references: EnvType) -> list[str]:
+def _html(source: str, references: EnvType) -> list[Block]:
     if not re.search(r"<(?:table|h[1-6]|li|pre|script|style|svg)\b", source, re.I):
         return [_paragraph(_inline(source, references))]
     from pipelines.parsers.markup.html import fragment_blocks
@@ -185,7 +186,7 @@ def _inline(source: str, references: EnvType) -> str:
         if token.type == "link_open":
             start, target = len(parts), str(token.attrs["href"])
         elif token.type == "link_close":
-            parts[start:] = [blocks.link("".join(parts[start:]), target)]
+            parts[start:] = [marks.link("".join(parts[start:]), target)]
         else:
             parts.append(_piece(token))
     return "".join(parts)

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from catalog.settings.sources import ReadLimits
-from pipelines.parsers import blocks
-from pipelines.parsers.base import Parsed, UnreadableError
+from pipelines.parsers.base import UnreadableError
 from pipelines.parsers.decoding import decode
 from pipelines.parsers.normalise import UNSPACED, characters, join, width
+from pipelines.parsers.structure import blocks, patterns
+from pipelines.parsers.structure.blocks import Block, Document
 
 _NARROWEST_WRAP = 36
 _WIDEST_WRAP = 135
@@ -19,11 +20,11 @@ _FIRST_WORD = re.compile(f"[{UNSPACED}]|[^\\s{UNSPACED}]+")
 _QUOTE = re.compile(r"(?:> ?)+")
 
 
-def read(data: bytes, limits: ReadLimits) -> Parsed:
-    return blocks.assemble(text_blocks(decode(data)), "text")
+def read(data: bytes, limits: ReadLimits) -> Document:
+    return Document(list(text_blocks(decode(data))), "text")
 
 
-def read_untyped(data: bytes, limits: ReadLimits) -> Parsed:
+def read_untyped(data: bytes, limits: ReadLimits) -> Document:
     """A name with no extension: a row of a SQL source, or a file such as README."""
     if data.startswith(b"{"):
         from pipelines.parsers.tabular import records
@@ -35,7 +36,7 @@ def read_untyped(data: bytes, limits: ReadLimits) -> Parsed:
     return read(data, limits)
 
 
-def text_blocks(text: str) -> Iterator[str]:
+def text_blocks(text: str) -> Iterator[Block]:
     run: list[str] = []
     for raw in [*characters(text).splitlines(), ""]:
         line = raw.strip()
@@ -65,20 +66,20 @@ def _unwrapped(run: list[str]) -> list[str]:
 def _continues(before: str, line: str, margin: int) -> bool:
     if _HEADING.fullmatch(before) or _HEADING.fullmatch(line) or "\t" in before or line.startswith("|"):
         return False
-    if blocks.BULLET.match(line) or blocks.NUMBER.match(line) or _CHINESE_HEADING.match(line):
-        return blocks.repeats_number(before, line)
-    if blocks.FIELD.match(line) and (blocks.FIELD.match(before) or blocks.SENTENCE_END.search(before[-5:])):
+    if patterns.BULLET.match(line) or patterns.NUMBER.match(line) or _CHINESE_HEADING.match(line):
+        return patterns.repeats_number(before, line)
+    if patterns.FIELD.match(line) and (patterns.FIELD.match(before) or patterns.SENTENCE_END.search(before[-5:])):
         return False
     if before[-1] in ",，、" or (line[0].islower() and before[-1].isalpha() and width(before) >= _NARROWEST_WRAP):
         return width(before) >= _NARROWEST_WRAP / 2
     word = _FIRST_WORD.match(line)
     needed = width(before) + 1 + width(word[0] if word else "")
-    share = 0.95 if blocks.SENTENCE_END.search(before[-5:]) else 0.8
+    share = 0.95 if patterns.SENTENCE_END.search(before[-5:]) else 0.8
     is_full = margin >= _NARROWEST_WRAP and needed > margin * share and width(before) <= margin
     return is_full and before[-1] not in "。！？：:"
 
 
-def _run_blocks(run: list[str]) -> Iterator[str]:
+def _run_blocks(run: list[str]) -> Iterator[Block]:
     together: list[str] = []
     for line in run:
         if block := _marked(line):
@@ -86,17 +87,17 @@ def _run_blocks(run: list[str]) -> Iterator[str]:
             together = []
             continue
         together.append(line)
-        if blocks.SENTENCE_END.search(line[-5:]) and not blocks.FIELD.match(line):
+        if patterns.SENTENCE_END.search(line[-5:]) and not patterns.FIELD.match(line):
             yield blocks.lines(together)
             together = []
     yield blocks.lines(together)
 
 
-def _marked(line: str) -> str:
+def _marked(line: str) -> Block | None:
     if match := _HEADING.fullmatch(line):
         return blocks.heading(len(match[1]), match[2])
     if _CHINESE_HEADING.fullmatch(line):
         return blocks.heading(2, line)
-    if match := blocks.BULLET.match(line):
+    if match := patterns.BULLET.match(line):
         return blocks.item(line[match.end() :])
-    return blocks.item(line) if blocks.NUMBER.match(line) else ""
+    return blocks.item(line) if patterns.NUMBER.match(line) else None

@@ -7,29 +7,29 @@ from functools import cache
 from typing import Any
 
 from catalog.settings.sources import ReadLimits
-from pipelines.parsers import blocks
 from pipelines.parsers.archive import ZIP, office_parts, packed, parse_xml
-from pipelines.parsers.base import Parsed
 from pipelines.parsers.markup.html import fragment_blocks
 from pipelines.parsers.office.docx_markup import HEADING_MARK, simplify
 from pipelines.parsers.office.legacy import read_document
+from pipelines.parsers.structure import blocks
+from pipelines.parsers.structure.blocks import Block, Document
 
 _MARKED = re.compile(f"{HEADING_MARK}(\\d)")
 
 
-def read(data: bytes, limits: ReadLimits) -> Parsed:
+def read(data: bytes, limits: ReadLimits) -> Document:
     if not data.startswith(ZIP):
         return read_document(data, limits)
     parts = office_parts(data, limits)
     simplify(parts)
     elements = _partition()(file=packed(parts), include_page_breaks=False, languages=[""])
     content = [block for element in elements for block in _blocks(element)]
-    if not any(block.startswith("#") for block in content) and "docProps/core.xml" in parts:
+    if not any(isinstance(block, blocks.Heading) for block in content) and "docProps/core.xml" in parts:
         title = parse_xml(parts["docProps/core.xml"]).findtext("{*}title") or ""
         # Templates leave stale titles behind, so one counts only where the text opens with it.
         if blocks.paragraph(title) in content[:1]:
             content = blocks.titled(title, content)
-    return blocks.assemble(content, "docx")
+    return Document(content, "docx")
 
 
 @cache
@@ -46,7 +46,7 @@ def _partition() -> Callable[..., list[Any]]:
     return partition_docx
 
 
-def _blocks(element: Any) -> Iterator[str]:
+def _blocks(element: Any) -> Iterator[Block]:
     if element.category in {"Header", "Footer"}:
         return
     if element.category == "Table" and element.metadata.text_as_html:

@@ -11,8 +11,8 @@ from typing import Any
 
 from lxml import etree
 
-from pipelines.parsers import blocks
 from pipelines.parsers.archive import parse_xml
+from pipelines.parsers.structure import blocks, marks, patterns
 
 #: Followed by the level, this noncharacter carries a heading through unstructured.
 HEADING_MARK = "\ufdd0"
@@ -66,7 +66,7 @@ def _remove_unseen(root: Any) -> None:
 def _write_links(body: Any, relations: dict[str, tuple[str, str]]) -> None:
     for link in list(body.iter(f"{_W}hyperlink")):
         if link.get(_RELATION) in relations:
-            link[:] = [_run(blocks.link(_text(link), relations[link.get(_RELATION)][1]))]
+            link[:] = [_run(marks.link(_text(link), relations[link.get(_RELATION)][1]))]
 
 
 def _place_notes(body: Any, kind: str, part: bytes | None) -> None:
@@ -76,9 +76,9 @@ def _place_notes(body: Any, kind: str, part: bytes | None) -> None:
     notes = {note.get(f"{_W}id"): " ".join(map(_text, note.iter(f"{_W}p"))).strip() for note in root}
     for number, reference in reversed(list(enumerate(body.iter(f"{_W}{kind}Reference"), 1))):
         if text := notes.get(reference.get(f"{_W}id")):
-            reference.addnext(_run(f"[^{number}]")[0])
+            reference.addnext(_run(marks.footnote(number))[0])
             next(reference.iterancestors(f"{_W}p")).addnext(paragraph := etree.Element(f"{_W}p"))
-            paragraph.append(_run(f"[^{number}]: {text}"))
+            paragraph.append(_run(blocks.footnote(number, text).text))
 
 
 def _write_equations(body: Any) -> None:
@@ -150,7 +150,7 @@ def _outline_level(paragraph: Any, styles: dict[str, Any]) -> int | None:
 
 def _is_bold_line(paragraph: Any) -> bool:
     text = _text(paragraph).strip()
-    if len(text) > 80 or text[-1] in ".。,，;；" or blocks.FIELD.match(text):
+    if len(text) > 80 or text[-1] in ".。,，;；" or patterns.FIELD.match(text):
         return False
     marks = [run.find(f"{_W}rPr/{_W}b") for run in paragraph.iterfind(f"{_W}r") if _text(run).strip()]
     return all(mark is not None and _is_on(mark) for mark in marks)

@@ -8,10 +8,11 @@ from tempfile import TemporaryDirectory
 from olefile import OleFileIO
 
 from catalog.settings.sources import ReadLimits
+from pipelines.parsers import formats
 from pipelines.parsers.archive import COMPOUND_FILE, ZIP
-from pipelines.parsers.base import Parsed, UnreadableError, needs_password
-from pipelines.parsers.formats import parse
+from pipelines.parsers.base import UnreadableError, needs_password
 from pipelines.parsers.misnamed import read_misnamed
+from pipelines.parsers.structure.blocks import Document
 
 _PROGRAMS = ("soffice", "libreoffice", "/Applications/LibreOffice.app/Contents/MacOS/soffice")
 # A document must not make LibreOffice fetch the pictures that it links to, or run its macros.
@@ -22,22 +23,22 @@ _PROFILE = """<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 </item></oor:items>"""
 
 
-def read_document(data: bytes, limits: ReadLimits) -> Parsed:
+def read_document(data: bytes, limits: ReadLimits) -> Document:
     return _read(data, limits, "doc")
 
 
-def read_slides(data: bytes, limits: ReadLimits) -> Parsed:
+def read_slides(data: bytes, limits: ReadLimits) -> Document:
     return _read(data, limits, "ppt")
 
 
-def _read(data: bytes, limits: ReadLimits, suffix: str) -> Parsed:
+def _read(data: bytes, limits: ReadLimits, suffix: str) -> Document:
     if not data.startswith((COMPOUND_FILE, ZIP)):
         return read_misnamed(data, limits)
     if data.startswith(COMPOUND_FILE):
         if _is_encrypted(data):
             raise needs_password()
         data = _convert(data, suffix)
-    return parse(f"file.{suffix}x", data, limits)
+    return formats.read(f"file.{suffix}x", data, limits)
 
 
 def _is_encrypted(data: bytes) -> bool:

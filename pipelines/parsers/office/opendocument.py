@@ -5,10 +5,10 @@ from typing import Any
 from lxml import etree
 
 from catalog.settings.sources import ReadLimits
-from pipelines.parsers import blocks
 from pipelines.parsers.archive import open_archive, parse_xml
-from pipelines.parsers.base import Parsed
 from pipelines.parsers.markup.html_blocks import element_blocks
+from pipelines.parsers.structure import blocks
+from pipelines.parsers.structure.blocks import Block, Document
 
 _TAGS = {
     "p": "p",
@@ -28,7 +28,7 @@ _TAGS = {
 _UNSEEN = "tracked-changes annotation table-of-content binary-data desc title note-citation page-number"
 
 
-def read(data: bytes, limits: ReadLimits) -> Parsed:
+def read(data: bytes, limits: ReadLimits) -> Document:
     root = parse_xml(open_archive(data, limits).read("content.xml"))
     numbered = {_attributes(style)["name"] for style in root.iter("{*}list-style") if _is_numbered(style)}
     body = root.find("{*}body")
@@ -38,8 +38,8 @@ def read(data: bytes, limits: ReadLimits) -> Parsed:
     slides = body.findall("{*}presentation/{*}page")
     for element in list(body.iter("{*}*")):
         _rename(element, numbered)
-    paged = [block for slide in slides for block in (blocks.PAGE, *element_blocks(slide))]
-    return blocks.assemble(paged or element_blocks(body), "slides" if slides else "odt")
+    paged: list[Block] = [block for slide in slides for block in (blocks.PAGE, *element_blocks(slide))]
+    return Document(paged or element_blocks(body), "slides" if slides else "odt")
 
 
 def _rename(element: Any, numbered: set[str]) -> None:

@@ -6,13 +6,13 @@ import math
 from PIL import Image, ImageOps, ImageSequence
 
 from catalog.settings.sources import ReadLimits
-from pipelines.parsers import blocks
-from pipelines.parsers.base import Parsed, UnreadableError, check_pages
+from pipelines.parsers.base import UnreadableError, check_pages
 from pipelines.parsers.pdf_and_ocr.layout import Page, laid_out
 from pipelines.parsers.pdf_and_ocr.ocr import LONGEST_SIDE, recognise
+from pipelines.parsers.structure.blocks import Document
 
 
-def read(data: bytes, limits: ReadLimits) -> Parsed:
+def read(data: bytes, limits: ReadLimits) -> Document:
     try:
         image = Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "TIFF", "BMP", "WEBP", "GIF"])
     except Image.DecompressionBombError:
@@ -20,10 +20,10 @@ def read(data: bytes, limits: ReadLimits) -> Parsed:
     count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1  # other formats' frames are not pages
     check_pages(count, limits)
     frames = ImageSequence.Iterator(image)
-    parsed = blocks.assemble(laid_out([_page(frames[index]) for index in range(count)]), "image")
-    if not parsed.text:
+    document = Document(list(laid_out([_page(frames[index]) for index in range(count)])), "image")
+    if not document.has_text:
         raise UnreadableError("holds no text, even for OCR; exclude it")
-    return parsed
+    return document
 
 
 def _page(frame: Image.Image) -> Page:

@@ -8,12 +8,13 @@ import pypdfium2
 from pypdfium2 import raw as pdfium
 
 from catalog.settings.sources import ReadLimits
-from pipelines.parsers import blocks
-from pipelines.parsers.base import Parsed, UnreadableError, check_pages, missing_extra, needs_password
+from pipelines.parsers.base import UnreadableError, check_pages, missing_extra, needs_password
 from pipelines.parsers.formats import has_ocr
 from pipelines.parsers.pdf_and_ocr.layout import Page, laid_out
 from pipelines.parsers.pdf_and_ocr.ocr import LONGEST_SIDE, recognise
 from pipelines.parsers.pdf_and_ocr.pdf_text import page_text
+from pipelines.parsers.structure import blocks
+from pipelines.parsers.structure.blocks import Document
 
 # OCR stops at this share of the time limit, so that a long scan yields its first pages instead of nothing.
 _OCR_TIME_SHARE = 0.8
@@ -21,7 +22,7 @@ _LONGEST_STAMP = 200  # characters that a scanner or a signing tool may add to a
 _UNMAPPED = re.compile("[\ufffd\ue000-\uf8ff]")
 
 
-def read(data: bytes, limits: ReadLimits) -> Parsed:
+def read(data: bytes, limits: ReadLimits) -> Document:
     deadline = time.monotonic() + limits.parse_time.total_seconds() * _OCR_TIME_SHARE
     with _open(data) as document:
         check_pages(len(document), limits)
@@ -33,10 +34,11 @@ def read(data: bytes, limits: ReadLimits) -> Parsed:
                 pages[index] = _with_ocr(document[index], pages[index])
             else:
                 unread.append(index + 1)
-    parsed = blocks.assemble(laid_out(pages), "pdf", _warning(unread))
-    if not parsed.text:
-        raise UnreadableError(parsed.warning or "holds no text, even for OCR; exclude it", retry=bool(unread))
-    return parsed
+    warning = _warning(unread)
+    result = Document([*laid_out(pages), *([blocks.Skipped(warning)] if warning else [])], "pdf")
+    if not result.has_text:
+        raise UnreadableError(warning or "holds no text, even for OCR; exclude it", retry=bool(unread))
+    return result
 
 
 def _open(data: bytes) -> pypdfium2.PdfDocument:

@@ -7,9 +7,9 @@ from collections import Counter
 from itertools import islice
 
 from catalog.settings.sources import ReadLimits
-from pipelines.parsers import blocks
-from pipelines.parsers.base import Parsed, UnreadableError
+from pipelines.parsers.base import UnreadableError
 from pipelines.parsers.decoding import decode
+from pipelines.parsers.structure.blocks import Document
 from pipelines.parsers.tabular.grid import grid_blocks
 
 _SEPARATORS = "\t;,|"
@@ -17,12 +17,12 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\n', re.I)
 _EXCEL_TEXT = re.compile(r'="([^"]*)"')
 
 
-def read(data: bytes, limits: ReadLimits) -> Parsed:
+def read(data: bytes, limits: ReadLimits) -> Document:
     csv.field_size_limit(2**31 - 1)
     text = decode(data)
     hint = _EXCEL_HINT.match(text)
     separator = hint[1] if hint else _separator(text[:100_000])
-    return blocks.assemble(grid_blocks(_rows(text[hint.end() :] if hint else text, separator)), "csv")
+    return Document(list(grid_blocks(_rows(text[hint.end() :] if hint else text, separator))), "csv")
 
 
 def _separator(sample: str) -> str:

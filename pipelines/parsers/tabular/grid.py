@@ -5,19 +5,21 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise, takewhile
 
-from pipelines.parsers import blocks
 from pipelines.parsers.normalise import width
+from pipelines.parsers.structure import blocks
+from pipelines.parsers.structure.blocks import Block
+from pipelines.parsers.structure.tables import Table
 
 Row = Sequence[str]
 
 _NUMERIC = re.compile(r"[-+(]?[$€£¥]? ?\d[\d.,:/ -]*[%)]?")
 
 
-def grid_blocks(rows: Sequence[Row]) -> Iterator[str]:
+def grid_blocks(rows: Sequence[Row]) -> Iterator[Block]:
     for table in _tables(rows):
         header, notes = _header_index(table), _notes_index(table)
         yield from (blocks.paragraph(" ".join(row)) for row in table[:header])
-        yield blocks.table(table[header:notes])
+        yield Table(table[header:notes])
         yield from (blocks.paragraph(" ".join(row)) for row in table[notes:])
 
 

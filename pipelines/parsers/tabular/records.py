@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 
 from catalog.settings.sources import ReadLimits
-from pipelines.parsers import blocks
-from pipelines.parsers.base import Parsed, UnreadableError
+from pipelines.parsers.base import UnreadableError
 from pipelines.parsers.decoding import decode
+from pipelines.parsers.structure import blocks
+from pipelines.parsers.structure.blocks import Block, Document
 
 _NEXT = re.compile(r"[^\s,\x1a\x1e\ufeff]")
 _POINT_OR_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
@@ -22,14 +23,14 @@ def as_text(value: str) -> str:
     return f'"{value.strip()}"' if _POINT_OR_THOUSANDS.fullmatch(value.strip()) else value
 
 
-def read(data: bytes, limits: ReadLimits) -> Parsed:
+def read(data: bytes, limits: ReadLimits) -> Document:
     values = list(_values(decode(data)))
-    return blocks.assemble(_document(values[0] if len(values) == 1 else values), "json")
+    return Document(list(_document(values[0] if len(values) == 1 else values)), "json")
 
 
-def read_row(data: bytes) -> Parsed:
+def read_row(data: bytes) -> Document:
     """Each object is one record, whatever lists it holds."""
-    return blocks.assemble(_document(list(_values(decode(data)))), "json")
+    return Document(list(_document(list(_values(decode(data))))), "json")
 
 
 def _values(text: str) -> Iterator[object]:
@@ -45,7 +46,7 @@ def _values(text: str) -> Iterator[object]:
         yield value
 
 
-def _document(value: object) -> Iterator[str]:
+def _document(value: object) -> Iterator[Block]:
     if isinstance(value, list):
         yield from (blocks.record(_fields("", element)) for element in value)
         return

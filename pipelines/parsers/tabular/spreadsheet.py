@@ -17,15 +17,16 @@ from python_calamine import (
 )
 
 from catalog.settings.sources import ReadLimits
-from pipelines.parsers import blocks
 from pipelines.parsers.archive import COMPOUND_FILE, ZIP, open_archive
-from pipelines.parsers.base import Parsed, UnreadableError, needs_password
+from pipelines.parsers.base import UnreadableError, needs_password
 from pipelines.parsers.misnamed import read_misnamed
+from pipelines.parsers.structure import blocks
+from pipelines.parsers.structure.blocks import Block, Document
 from pipelines.parsers.tabular.grid import grid_blocks
 from pipelines.parsers.tabular.records import as_text
 
 
-def read(data: bytes, limits: ReadLimits) -> Parsed:
+def read(data: bytes, limits: ReadLimits) -> Document:
     if not data.startswith((ZIP, COMPOUND_FILE)):
         return read_misnamed(data, limits, otherwise="csv")
     if data.startswith(ZIP) or "EncryptedPackage".encode("utf-16-le") in data:
@@ -37,8 +38,8 @@ def read(data: bytes, limits: ReadLimits) -> Parsed:
     sheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     content = [block for name in shown for block in _sheet(_loaded(workbook, name))]
-    hidden = len(sheets) - len(shown)
-    return blocks.assemble(content, "spreadsheet", f"hidden sheets were left unread: {hidden}" if hidden else None)
+    content += [blocks.Skipped("a hidden sheet was left unread")] * (len(sheets) - len(shown))
+    return Document(content, "spreadsheet")
 
 
 def _loaded(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
@@ -52,7 +53,7 @@ def _loaded(workbook: CalamineWorkbook, name: str) -> CalamineSheet:
         raise
 
 
-def _sheet(sheet: CalamineSheet) -> Iterator[str]:
+def _sheet(sheet: CalamineSheet) -> Iterator[Block]:
     values = sheet.to_python(preserve_errors=True)
     rows = [list(map(_cell, row)) if row.count("") < len(row) else [] for row in values]
     if not sheet.start or not any(rows):

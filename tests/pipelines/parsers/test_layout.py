@@ -3,8 +3,9 @@ import re
 
 import pytest
 
-from pipelines.parsers.blocks import assemble
 from pipelines.parsers.pdf_and_ocr.layout import Page, Rule, Span, laid_out
+from pipelines.parsers.structure.blocks import Document
+from pipelines.parsers.structure.rendering import render
 
 
 def random_page(generator, words):
@@ -31,7 +32,7 @@ def random_page(generator, words):
 def test_every_word_comes_out_on_its_own_page(seed):
     generator = random.Random(seed)
     pages = [random_page(generator, (f"p{page}w{n}x" for n in range(10**6))) for page in range(3)]
-    parsed = assemble(laid_out(pages), "pdf")
+    parsed = render(Document(list(laid_out(pages)), "pdf"))
     written = [word for page in pages for span in page.spans for word in re.findall(r"p\dw\d+x", span.text)]
     found = list(re.finditer(r"p(\d)w\d+x", parsed.text))
     assert {match[0] for match in found} == set(written)

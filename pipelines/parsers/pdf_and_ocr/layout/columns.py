@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from pipelines.parsers import blocks
 from pipelines.parsers.normalise import gap, join, width
 from pipelines.parsers.pdf_and_ocr.layout.ruled import with_ruled_tables
 from pipelines.parsers.pdf_and_ocr.layout.spans import Page, Row, Span, is_figure, merged, rows_of, space_between
+from pipelines.parsers.structure import patterns
 
 _NARROWEST_GUTTER = 0.6  # times the text's size
 _SHORTEST_PROSE_LINE = 20
@@ -91,7 +91,7 @@ def _with_markers_attached(row: Row) -> Row:
     for span in row[1:]:
         last = result[-1]
         distance = (span.left - last.right) / span.size
-        marker = blocks.BULLET.fullmatch(f"{last.text} ") or blocks.NUMBER.fullmatch(f"{last.text} ")
+        marker = patterns.BULLET.fullmatch(f"{last.text} ") or patterns.NUMBER.fullmatch(f"{last.text} ")
         is_marker = marker and distance < 4 and (len(result) == 1 or last.text not in "-–")
         if last.text == "o" and len(result) == 1 and distance < 4:  # Word's second bullet
             result[-1] = merged([replace(last, text="•"), span])
@@ -174,7 +174,7 @@ def _extends_table(above: Row, row: Row, bands: list[_Band]) -> bool:
     if len(row) > 1:
         return space < 3 and count >= max(2, len(bands) - 1, len(row) - 1)
     is_inside = count == len(bands) and abs(row[0].size - above[0].size) < 0.2 * row[0].size
-    return is_inside and space < 0.5 and not blocks.BULLET.match(row[0].text)
+    return is_inside and space < 0.5 and not patterns.BULLET.match(row[0].text)
 
 
 def _cells(rows: list[Row], bands: list[_Band]) -> Table:

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from pipelines.parsers import blocks
 from pipelines.parsers.normalise import UNSPACED, gap, width
 from pipelines.parsers.pdf_and_ocr.layout.columns import Line, Table
 from pipelines.parsers.pdf_and_ocr.layout.spans import Span, usual_size
+from pipelines.parsers.structure import blocks, marks, patterns, tables
+from pipelines.parsers.structure.blocks import Block
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _FIRST_WORD = re.compile(f"[{UNSPACED}]{{1,2}}|[^\\s{UNSPACED}]+")
 _CHINESE_SECTION = re.compile(r"第[\d一二三四五六七八九十百]+[章节]|[一二三四五六七八九十]+、")
-_NEW_PAGE = "\ufdd0"  # stands for blocks.PAGE while a paragraph is normalised
 
 
 @dataclass(slots=True)
@@ -23,10 +23,10 @@ class _Paragraph:
     joints: list[str] = field(default_factory=list)  # before each further line: " ", "\n", or new pages
 
 
-_Item = _Paragraph | Table | str
+_Item = _Paragraph | Table | blocks.PageBreak
 
 
-def page_blocks(pages: list[list[Line | Table]]) -> Iterator[str]:
+def page_blocks(pages: list[list[Line | Table]]) -> Iterator[Block]:
     lines = [item for page in pages for item in page if isinstance(item, Line)]
     body = usual_size(line.span for line in lines)
     words = {word for line in lines for word in _WORD.findall(re.sub(r"\S+-$", "", line.span.text.lower()))}
@@ -35,7 +35,7 @@ def page_blocks(pages: list[list[Line | Table]]) -> Iterator[str]:
     headings = {id(one) for one in items if isinstance(one, _Paragraph) and _is_heading(one, body, body_is_bold)}
     sizes = {round(one.lines[0].span.size) for one in items if isinstance(one, _Paragraph) and id(one) in headings}
     for item in items:
-        if isinstance(item, str):
+        if isinstance(item, blocks.PageBreak):
             yield item
         elif isinstance(item, list):
             yield _table(item)
@@ -83,13 +83,13 @@ def _resume(items: list[_Item], line: Line, body: float) -> bool:
         item = items[index]
         if isinstance(item, list) and len(item[0]) > 1:
             return False
-        if isinstance(item, str | list) or item.lines[0].span.size < min(body, line.span.size) * 0.92:
+        if isinstance(item, blocks.PageBreak | list) or item.lines[0].span.size < min(body, line.span.size) * 0.92:
             continue
         between = items[index + 1 :]
         if not _runs_on(item.lines[-1], line) or (between[-1:] != [blocks.PAGE] and blocks.PAGE in between):
             return False
         item.lines.append(line)
-        item.joints.append(_NEW_PAGE * between.count(blocks.PAGE) or " ")
+        item.joints.append(marks.NEW_PAGE * between.count(blocks.PAGE) or " ")
         items[index:] = [*(note for note in between if note != blocks.PAGE), item]
         return True
     return False
@@ -103,7 +103,7 @@ def _is_long_title(above: Line, line: Line, body: float) -> bool:
 def _runs_on(above: Line, line: Line) -> bool:
     if not _is_same_style(above.span, line.span) or _ends_sentence(above.span) or _is_marked(line.span):
         return False
-    is_field = blocks.FIELD.match(line.span.text) and blocks.FIELD.match(above.span.text)
+    is_field = patterns.FIELD.match(line.span.text) and patterns.FIELD.match(above.span.text)
     return not is_field and ((line.span.text[0].islower() and width(above.span.text) > 20) or _is_full(above, line))
 
 
@@ -114,10 +114,10 @@ def _joint(paragraph: _Paragraph, line: Line, pitch: float) -> str:
         is_mid_sentence = span.text[0].islower() or not gap(above.span.text, span.text) or above.span.text[-1] == ","
         return " " if is_mid_sentence and _pitch(above, line) < 2.7 and _runs_on(above, line) else ""
     if _is_marked(span):
-        return " " if blocks.repeats_number(above.span.text, span.text) else ""
+        return " " if patterns.repeats_number(above.span.text, span.text) else ""
     if _ends_sentence(above.span):
         is_indented = span.left > above.span.left + 0.6 * span.size and not _is_marked(above.span)
-        is_field = blocks.FIELD.match(span.text) and blocks.FIELD.match(above.span.text)
+        is_field = patterns.FIELD.match(span.text) and patterns.FIELD.match(above.span.text)
         return "\n" if is_field else " " if _is_full(above, line) and not is_indented else ""
     is_centred = (
         abs(above.span.left + above.span.right - span.left - span.right) < span.size < abs(span.left - above.span.left)
@@ -146,27 +146,29 @@ def _is_same_style(one: Span, other: Span) -> bool:
 
 
 def _ends_sentence(span: Span) -> bool:
-    return bool(blocks.SENTENCE_END.search(span.text[-5:])) or span.text[-1] in ":："
+    return bool(patterns.SENTENCE_END.search(span.text[-5:])) or span.text[-1] in ":："
 
 
 def _is_marked(span: Span) -> bool:
-    return bool(blocks.BULLET.match(span.text) or blocks.NUMBER.match(span.text) or _CHINESE_SECTION.match(span.text))
+    return bool(
+        patterns.BULLET.match(span.text) or patterns.NUMBER.match(span.text) or _CHINESE_SECTION.match(span.text)
+    )
 
 
 def _is_heading(paragraph: _Paragraph, body: float, body_is_bold: bool) -> bool:
     first, last = paragraph.lines[0].span, paragraph.lines[-1].span
     text = " ".join(line.span.text for line in paragraph.lines)
-    if len(paragraph.lines) > 3 or width(text) > 160 or sum(map(str.isalpha, text)) < 2 or blocks.BULLET.match(text):
+    if len(paragraph.lines) > 3 or width(text) > 160 or sum(map(str.isalpha, text)) < 2 or patterns.BULLET.match(text):
         return False
-    if last.text[-1] in ".。,，;；" or any(_NEW_PAGE in joint for joint in paragraph.joints):
+    if last.text[-1] in ".。,，;；" or any(marks.NEW_PAGE in joint for joint in paragraph.joints):
         return False
     if first.size > body * (1.35 if first.scanned else 1.14):
         return True
     stands_out = (first.bold and not body_is_bold) or _CHINESE_SECTION.match(text)
-    return bool(stands_out and first.size > body * 0.95 and width(text) <= 80 and not blocks.FIELD.match(text))
+    return bool(stands_out and first.size > body * 0.95 and width(text) <= 80 and not patterns.FIELD.match(text))
 
 
-def _heading(paragraph: _Paragraph, text: str, sizes: set[int]) -> str:
+def _heading(paragraph: _Paragraph, text: str, sizes: set[int]) -> Block:
     rank = sum(size > round(paragraph.lines[0].span.size) for size in sizes)
     return blocks.heading(rank + 1, text)
 
@@ -197,17 +199,15 @@ def _is_hyphenation(before: str, after: str, words: set[str]) -> bool:
     )
 
 
-def _paragraph(text: str) -> str:
-    if bullet := blocks.BULLET.match(text):
-        block = blocks.item(text[bullet.end() :])
-    else:
-        block = blocks.item(text) if blocks.NUMBER.match(text) else blocks.lines(text.split("\n"))
-    return type(block)(block.replace(_NEW_PAGE, blocks.PAGE))
+def _paragraph(text: str) -> Block:
+    if bullet := patterns.BULLET.match(text):
+        return blocks.item(text[bullet.end() :])
+    return blocks.item(text) if patterns.NUMBER.match(text) else blocks.lines(text.split("\n"))
 
 
-def _table(table: Table) -> str:
+def _table(table: Table) -> Block:
     """Labels with their values, as on a form, are fields and not a table with a header."""
     cells = [cell for row in table for cell in row if cell]
     fields = re.sub(r"(?<=[:：])\n", " ", "\n".join(cells)).split("\n")
-    is_form = sum(bool(blocks.FIELD.match(line)) for line in fields) * 2 > len(fields)
-    return blocks.lines(fields) if is_form or len(table[0]) == 1 or len(table) == 1 else blocks.table(table)
+    is_form = sum(bool(patterns.FIELD.match(line)) for line in fields) * 2 > len(fields)
+    return blocks.lines(fields) if is_form or len(table[0]) == 1 or len(table) == 1 else tables.Table(table)

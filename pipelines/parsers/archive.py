@@ -45,11 +45,15 @@ def open_archive(data: bytes, limits: ReadLimits) -> ZipFile:
 def office_parts(data: bytes, limits: ReadLimits) -> dict[str, bytes]:
     """The parts of a DOCX or PPTX file in their usual spelling, with pictures and other binary parts emptied."""
     archive = open_archive(data, limits)
-    parts = {name: archive.read(name) if name.endswith((".xml", ".rels")) else b"" for name in archive.namelist()}
-    for name in parts:
-        for unusual, usual in _RESPELLINGS.items():
-            parts[name] = parts[name].replace(unusual, usual)
-    return parts
+    return {
+        name: respelt(archive.read(name)) if name.endswith((".xml", ".rels")) else b"" for name in archive.namelist()
+    }
+
+
+def respelt(part: bytes) -> bytes:
+    for unusual, usual in _RESPELLINGS.items():
+        part = part.replace(unusual, usual)
+    return part
 
 
 def packed(parts: dict[str, bytes]) -> io.BytesIO:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TypeVar
 
 from catalog.settings.sources import ReadLimits
 from pipelines.parsers.base import Parsed, UnreadableError, missing_extra, past_limit, too_deep
-from pipelines.parsers.structure.blocks import Document
+from pipelines.parsers.embedded import pictures
+from pipelines.parsers.embedded.pictures import has_ocr as has_ocr
+from pipelines.parsers.structure.blocks import Document, Skipped
 from pipelines.parsers.structure.rendering import render
 from ragtrail.common.errors import is_out_of_space
 
@@ -31,22 +31,27 @@ class Format:
 
 
 _FORMATS = (
-    Format("markup.markdown.read", "md markdown mdx mdown mkd", version=3, light=True, may_be_empty=True),
+    Format(
+        "markup.markdown.read", "md markdown mdx mdown mkd", version=3, light=True, may_be_empty=True, uses_ocr=True
+    ),
     Format("markup.text.read", "txt text rst adoc asciidoc org log", version=2, light=True, may_be_empty=True),
     Format("tabular.delimited.read", "csv tsv tab", version=2, light=True, may_be_empty=True),
     Format("tabular.records.read", "json jsonl ndjson", version=2, light=True, may_be_empty=True),
-    Format("markup.html.read", "html htm xhtml", version=2, may_be_empty=True),
+    Format("markup.html.read", "html htm xhtml", version=2, may_be_empty=True, uses_ocr=True),
     Format("pdf_and_ocr.pdf.read", "pdf", uses_ocr=True),
-    Format("office.docx.read", "docx docm dotx"),
-    Format("office.slides.read", "pptx pptm ppsx potx", extra="office"),
+    Format("office.docx.read", "docx docm dotx", uses_ocr=True),
+    Format("office.slides.read", "pptx pptm ppsx potx", extra="office", uses_ocr=True),
     Format("tabular.spreadsheet.read", "xlsx xlsm xltx xlsb xls ods", extra="office"),
-    Format("office.rtf.read", "rtf", extra="office"),
-    Format("office.opendocument.read", "odt ott odp"),
-    Format("markup.epub.read", "epub", version=2),
-    Format("office.legacy.read_document", "doc dot"),
-    Format("office.legacy.read_slides", "ppt pps", extra="office"),
+    Format("office.rtf.read", "rtf", extra="office", uses_ocr=True),
+    Format("office.opendocument.read", "odt ott odp", uses_ocr=True),
+    Format("markup.epub.read", "epub", version=2, uses_ocr=True),
+    Format("office.legacy.read_document", "doc dot", uses_ocr=True),
+    Format("office.legacy.read_slides", "ppt pps", extra="office", uses_ocr=True),
     Format("email.mail.read", "eml mht mhtml", version=2, uses_ocr=True),
     Format("email.outlook.read", "msg", version=2, uses_ocr=True),
+    # A source shows these as their members. They are read whole only inside a mail.
+    Format("containers.attached.read_archive", "zip"),
+    Format("containers.attached.read_mailbox", "mbox mbx"),
     Format("pdf_and_ocr.image.read", "png jpg jpeg tif tiff bmp webp", extra="ocr"),
 )
 _BY_SUFFIX = {suffix: known for known in _FORMATS for suffix in known.suffixes.split()}
@@ -79,11 +84,6 @@ def recipe(name: str, size: int | None = None) -> str:
     return f"{name}/{_DIALECT_VERSION}.{found.version}{'+ocr' if found.uses_ocr and has_ocr() else ''}"
 
 
-@cache
-def has_ocr() -> bool:
-    return find_spec("rapidocr") is not None
-
-
 def parse(name: str, data: bytes, limits: ReadLimits) -> Parsed:
     """Parse a file in this process."""
     return _guarded(name, data, limits, render)
@@ -102,9 +102,11 @@ def _guarded(name: str, data: bytes, limits: ReadLimits, finish: Callable[[Docum
         raise UnreadableError("has no bytes, as after a failed copy or download; put the whole file in its place")
     module, function = found.parser.rsplit(".", 1)
     try:
-        document: Document = getattr(import_module(f"{__package__}.{module}"), function)(data, limits)
+        with pictures.budget(limits):
+            document: Document = getattr(import_module(f"{__package__}.{module}"), function)(data, limits)
         if data.startswith(b"PK") and not document.has_text and (b"/media/" in data or b"Pictures/" in data):
-            raise UnreadableError("holds only pictures; save it as a PDF, whose pages are read by OCR")
+            reasons = (block.reason for block in document.blocks if isinstance(block, Skipped))
+            raise UnreadableError(f"holds only pictures: {next(reasons, 'none has text that OCR can read')}")
         return finish(document)
     except UnreadableError as error:
         failure = UnreadableError(str(error), error.retry)

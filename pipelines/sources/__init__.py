@@ -5,6 +5,7 @@ from pathlib import Path
 from catalog.settings.sources import SourceSettings
 from pipelines.sources.base import Entry, Source
 from pipelines.sources.folder import Folder
+from pipelines.sources.unpacking import Unpacked
 from ragtrail.common.environment import expand
 
 __all__ = ["Entry", "Source", "open_source"]
@@ -21,5 +22,5 @@ def open_source(settings: SourceSettings, home: Path) -> Source:
     if "://" in location:
         from pipelines.sources.remote import Remote
 
-        return Remote(location, settings)
-    return Folder(home / Path(location).expanduser(), settings)
+        return Unpacked(Remote(location, settings), settings)
+    return Unpacked(Folder(home / Path(location).expanduser(), settings), settings)

@@ -34,14 +34,19 @@ class Folder:
                 fix = "fix its permissions or exclude it" if folder else "check the location and that it is mounted"
                 raise UnavailableError(f"cannot list {what} ({error.strerror}); {fix}") from None
 
-    def read(self, path: str) -> bytes:
+    def read(self, path: str, start: int = 0, end: int | None = None) -> bytes:
         try:
             with os.fdopen(self._open(path), "rb") as file:
                 if not stat.S_ISREG(os.fstat(file.fileno()).st_mode):
                     raise OSError(errno.EINVAL, SPECIAL)
-                return file.read()
+                file.seek(start)
+                return file.read(None if end is None else end - start)
         except OSError as error:  # the original names the file
             raise OSError(error.errno, error.strerror) from None
+
+    def size(self, path: str) -> int | None:
+        status = (self.root / path).lstat()
+        return None if stat.S_ISDIR(status.st_mode) else status.st_size
 
     def _list(self, folder: str, subfolders: list[str]) -> Iterator[Entry]:
         with os.scandir(self.root / folder) as listing:

@@ -2,6 +2,7 @@
 
 import errno
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
@@ -42,11 +43,15 @@ class Remote:
                 else:
                     yield _file(path, details)
 
-    def read(self, path: str) -> bytes:
-        try:
-            return bytes(self._mount[0].cat_file(self._full(path)))
-        except Exception as error:  # each file system raises its own kinds, and they name the file
-            raise OSError(getattr(error, "errno", None) or errno.EIO, _cause(error)) from None
+    def read(self, path: str, start: int = 0, end: int | None = None) -> bytes:
+        part = {} if end is None else {"start": start, "end": end}
+        with _as_os_error():
+            return bytes(self._mount[0].cat_file(self._full(path), **part))
+
+    def size(self, path: str) -> int | None:
+        with _as_os_error():
+            details = self._mount[0].info(self._full(path))
+        return None if details["type"] == "directory" else details.get("size") or 0
 
     @cached_property
     def _mount(self) -> tuple[Any, str]:
@@ -103,6 +108,14 @@ class Remote:
         if details["type"] == "directory":
             return self._selection.against_folder(path)
         return self._selection.against_file(path) or (None if details["type"] == "file" else SPECIAL)
+
+
+@contextmanager
+def _as_os_error() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # each file system raises its own kinds, and they name the file
+        raise OSError(getattr(error, "errno", None) or errno.EIO, _cause(error)) from None
 
 
 def _holds_data(details: _Details) -> bool:

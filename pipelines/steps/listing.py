@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from posixpath import basename
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -21,7 +22,8 @@ from catalog.store import Catalog
 from pipelines import parsers
 from pipelines.batch import Batch
 from pipelines.sources import Entry, Source
-from pipelines.sources.nesting import own_entries
+from pipelines.sources.nesting import folders, own_entries
+from pipelines.sources.selection import Selection
 from privacy.scrubber import Scrubber
 from ragtrail.common import progress
 from ragtrail.common.errors import RagtrailError
@@ -82,8 +84,26 @@ def survey(catalog: Catalog, rules: Rules, source: Source) -> Listing:
             )
             listing.files.append(Listed(entry, identity, stamp, known.pop(identity, None)))
     listing.gone = [row for row in known.values() if row.state == "present"]
+    _keep_hidden_members(catalog, rules, listing)
     _refuse_idle_rules(rules, listing)
     return listing
+
+
+def _keep_hidden_members(catalog: Catalog, rules: Rules, listing: Listing) -> None:
+    """An archive that cannot be opened deletes nothing: its members are listed as unreadable, and served as stale."""
+    closed = {each.entry.path: each for each in listing.files if each.entry.hides_members}
+    if not (closed and listing.gone):
+        return
+    with catalog.read() as db:
+        sealed = {row.id: row.path for row in db.execute(sa.select(documents.c["id", "path"]).where(rules.documents))}
+    selection, missing, listing.gone = Selection(rules.source), listing.gone, []
+    for row in missing:
+        path = catalog.keys.unseal(sealed[row.id])
+        archive = next(filter(None, map(closed.get, folders(path))), None)
+        if archive is None or selection.against_patterns(path):
+            listing.gone.append(row)
+        elif ERASED not in path:
+            listing.files.append(Listed(Entry(path, "", 0, None), row.id, archive.stamp, row))
 
 
 def _refuse_to_undo_erasures(db: sa.Connection, rules: Rules) -> None:
@@ -99,7 +119,10 @@ def _refuse_to_undo_erasures(db: sa.Connection, rules: Rules) -> None:
 def _refuse_idle_rules(rules: Rules, listing: Listing) -> None:
     paths = [each.entry.path for each in listing.files]
     paths += [path for path, reason in listing.excluded if reason == "erased"]
+    closed = [basename(each.entry.path).casefold() for each in listing.files if each.entry.hides_members]
     for rule in rules.idle(paths):
+        if any(archive in rule.path.casefold() for archive in closed):  # nothing in it can be read either
+            continue
         raise RagtrailError(
             f"Rule {rules.source.rules.index(rule) + 1} of source '{rules.name}' matches no file, so what it "
             "protects may have moved; correct its path, or mark it `optional: true`."

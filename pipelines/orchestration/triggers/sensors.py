@@ -127,7 +127,7 @@ def _work_waiting(catalog: Catalog, pipeline: Pipeline) -> str:
     is_well = stored and credible(stored.last_success) and not stored.error
     waiting = [] if is_well else [f"since {stored and stored.last_success}"]
     try:
-        if isinstance(source := open_source(rules.source, catalog.home), Folder):
+        if (source := open_source(rules.source, catalog.home)).system == Folder.system:
             listing = survey(catalog, rules, source)
             waiting += [each.document + each.stamp for each in listing.files if not each.is_unchanged]
             waiting += [row.id for row in listing.gone]

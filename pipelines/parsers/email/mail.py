@@ -7,24 +7,31 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from email import message_from_bytes, policy
-from email.header import decode_header
 from email.message import EmailMessage
 from email.utils import parsedate_to_datetime
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from catalog.settings.sources import ReadLimits
-from pipelines.parsers import formats
 from pipelines.parsers.base import UnreadableError
+from pipelines.parsers.containers.attached import file_blocks
 from pipelines.parsers.dates import moment
 from pipelines.parsers.decoding import decode
+from pipelines.parsers.email.headers import decoded, header
+from pipelines.parsers.embedded import pictures
 from pipelines.parsers.markup.html import fragment_blocks
 from pipelines.parsers.markup.text import text_blocks
 from pipelines.parsers.structure import blocks
 from pipelines.parsers.structure.blocks import Block, Document
 
-# Mail programs name the smaller of these and write the larger.
-_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "big5": "cp950", "iso-8859-1": "cp1252", "shift_jis": "cp932"}
 _LARGEST_LOGO_BYTES = 20_000
+
+
+class Attachment(NamedTuple):
+    name: str
+    data: bytes
+    media_type: str = ""
+    is_inline: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +40,7 @@ class Mail:
     people: dict[str, str]
     sent: datetime | None
     body: list[Block]
-    attachments: Iterable[tuple[str, bytes]]
+    attachments: Iterable[Attachment]
 
 
 def read(data: bytes, limits: ReadLimits) -> Document:
@@ -57,35 +64,19 @@ def read(data: bytes, limits: ReadLimits) -> Document:
 
 def written(mail: Mail, limits: ReadLimits) -> Document:
     date = mail.sent.isoformat(" ", "minutes") if mail.sent else ""
-    people = [(name, _header(value)) for name, value in mail.people.items()]
-    content: list[Block] = [blocks.heading(1, _header(mail.subject)), blocks.record([*people, ("Date", date)])]
+    people = [(name, header(value)) for name, value in mail.people.items()]
+    content: list[Block] = [blocks.heading(1, header(mail.subject)), blocks.record([*people, ("Date", date)])]
     content += blocks.nested(mail.body, 1)
-    for number, (name, data) in enumerate(mail.attachments, 1):
-        content.append(blocks.heading(2, f"Attachment: {name}"))
-        try:
-            attached = formats.read(name, data, limits).blocks
-        except UnreadableError as error:
-            attached = [blocks.Skipped(str(error))]
-        content += blocks.nested(attached, 2, f"attachment {number}")
+    files = []
+    for each in mail.attachments:
+        if each.media_type.startswith("image/") and (each.is_inline or len(each.data) < _LARGEST_LOGO_BYTES):
+            content += pictures.read(each.data)
+        elif not each.media_type.endswith("-signature"):
+            files.append(each)
+    for number, file in enumerate(files, 1):
+        content.append(blocks.heading(2, f"Attachment: {file.name}"))
+        content += blocks.nested(file_blocks(file.name, partial(bytes, file.data), limits), 2, f"attachment {number}")
     return Document(content, "mail", moment(mail.sent))
-
-
-def _header(raw: str) -> str:
-    """Decoded here because the standard policy garbles unlabelled bytes and mislabelled Chinese."""
-    has_bytes = re.search("[\udc80-\udcff]", raw)
-    text = " ".join((decode(raw.encode(errors="surrogateescape")) if has_bytes else raw).split())
-    return re.sub(r"=\?[^?\s]+\?[bBqQ]\?[^?]*\?=(?:\s*=\?[^?\s]+\?[bBqQ]\?[^?]*\?=)*", _encoded_words, text)
-
-
-def _encoded_words(match: re.Match[str]) -> str:
-    return "".join(_decoded(data, charset) for data, charset in decode_header(match[0]) if isinstance(data, bytes))
-
-
-def _decoded(data: bytes, charset: str | None) -> str:
-    with suppress(LookupError, UnicodeError):
-        if charset:
-            return data.decode(_SUPERSETS.get(charset, charset))
-    return decode(data)
 
 
 def _leaves(part: Any) -> Iterator[Any]:
@@ -107,21 +98,18 @@ def _is_body(part: EmailMessage) -> bool:
 
 
 def _body(part: Any) -> list[Block]:
-    text = _decoded(part.get_payload(decode=True) or b"", part.get_content_charset())
+    text = decoded(part.get_payload(decode=True) or b"", part.get_content_charset())
     return fragment_blocks(text) if part.get_content_subtype() == "html" else list(text_blocks(text))
 
 
-def _attachments(parts: Iterable[Any]) -> Iterator[tuple[str, bytes]]:
+def _attachments(parts: Iterable[Any]) -> Iterator[Attachment]:
     for part in parts:
-        if part.get_content_type() == "message/rfc822":
-            yield "message.eml", part.get_payload(0).as_bytes(policy=policy.default.clone(refold_source="none"))
-            continue
-        data = part.get_payload(decode=True) or b""
-        name = part.get_filename() or "unnamed"
-        if not is_decoration(part.get_content_type(), len(data)) and not part.get("Content-Location"):
-            yield name if "." in name else name + (mimetypes.guess_extension(part.get_content_type()) or ""), data
-
-
-def is_decoration(media_type: str, size: int) -> bool:
-    """Logos and digital signatures, which come with every message and say nothing."""
-    return media_type.endswith("-signature") or (media_type.startswith("image/") and size < _LARGEST_LOGO_BYTES)
+        kind = part.get_content_type()
+        if kind == "message/rfc822":
+            message = part.get_payload(0).as_bytes(policy=policy.default.clone(refold_source="none"))
+            yield Attachment("message.eml", message, kind)
+        elif kind.startswith("image/") or not part.get("Content-Location"):  # not a saved page's styles and scripts
+            name = part.get_filename() or "unnamed"
+            name += "" if "." in name else mimetypes.guess_extension(kind) or ""
+            is_inline = not part.is_attachment() and bool(part.get("Content-ID") or part.get("Content-Location"))
+            yield Attachment(name, part.get_payload(decode=True) or b"", kind, is_inline)

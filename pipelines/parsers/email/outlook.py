@@ -33,9 +33,9 @@ def _recipients(message: Message, kind: int) -> str:
     )
 
 
-def _attachments(message: Message) -> Iterator[tuple[str, bytes]]:
-    for attachment in message.attachments:
-        if not attachment.attached_by_value:  # an embedded Outlook item, which the library cannot open
-            yield "embedded.item", b""
-        elif not mail.is_decoration(attachment.mime_type or "", len(attachment.file_bytes or b"")):
-            yield attachment.file_name or "unnamed", attachment.file_bytes or b""
+def _attachments(message: Message) -> Iterator[mail.Attachment]:
+    for each in message.attachments:
+        if each.attached_by_value:
+            yield mail.Attachment(each.file_name or "unnamed", each.file_bytes or b"", each.mime_type or "")
+        else:  # an embedded Outlook item, which the library cannot open
+            yield mail.Attachment("embedded.item", b"")

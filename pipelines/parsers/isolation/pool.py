@@ -37,7 +37,7 @@ class ParserPool:
 
     def parse(self, name: str, data: bytes) -> Parsed:
         found = check(name, len(data), self._limits)
-        if not data or (found.light and len(data) <= _IN_PROCESS_BYTES):
+        if not data or (found.light and len(data) <= _IN_PROCESS_BYTES and b"data:image/" not in data):
             return parse(name, data, self._limits)
         with self._slots:
             worker = self._worker()

@@ -9,7 +9,7 @@ from catalog.settings.sources import ReadLimits
 from pipelines.parsers.base import UnreadableError, check_pages
 from pipelines.parsers.pdf_and_ocr.layout import Page, laid_out
 from pipelines.parsers.pdf_and_ocr.ocr import LONGEST_SIDE, recognise
-from pipelines.parsers.structure.blocks import Document
+from pipelines.parsers.structure.blocks import Block, Document
 
 
 def read(data: bytes, limits: ReadLimits) -> Document:
@@ -24,6 +24,10 @@ def read(data: bytes, limits: ReadLimits) -> Document:
     if not document.has_text:
         raise UnreadableError("holds no text, even for OCR; exclude it")
     return document
+
+
+def picture_blocks(image: Image.Image) -> list[Block]:
+    return list(laid_out([_page(image)]))
 
 
 def _page(frame: Image.Image) -> Page:

@@ -1,6 +1,9 @@
 import base64
+import io
 from datetime import UTC, datetime
 from email.message import EmailMessage
+
+from PIL import Image
 
 
 def test_a_page_loses_its_navigation_and_keeps_its_content(text_of):
@@ -40,7 +43,8 @@ def test_mail_with_alternatives_and_attachments(pool):
     message.add_alternative("<p>Ten <b>days</b></p>", subtype="html")
     message.add_attachment("天数,人\n10,李四\n".encode("gbk"), "application", "octet-stream", filename="表.csv")
     message.add_attachment(b"not a PDF", "application", "pdf", filename="ana-lopez.pdf")
-    message.add_attachment(b"\x89PNG", "image", "png", filename="logo.png")
+    Image.new("L", (40, 40)).save(logo := io.BytesIO(), "PNG")
+    message.add_attachment(logo.getvalue(), "image", "png", filename="logo.png")
     message.add_attachment(forwarded)
     parsed = pool.parse("a.eml", message.as_bytes())
     assert parsed.text.split("\n\n") == [

@@ -1,0 +1,83 @@
+"""The messages of an mbox file. The standard library reads one only from a path on disk."""
+
+import hashlib
+import re
+import threading
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from email.errors import HeaderParseError
+from email.parser import BytesHeaderParser
+from email.utils import parsedate_to_datetime
+from functools import partial
+from itertools import islice
+from typing import IO
+
+from pipelines.parsers.base import UnreadableError
+from pipelines.parsers.containers.member import Member
+from pipelines.parsers.dates import moment
+from pipelines.parsers.email.headers import header
+
+# Some programs leave "From " at the start of a line of text as it is, so the line must also hold a time.
+_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:- ?\r?\n|\S.* \d\d?:\d\d\b.*\d{4}\b)")
+_QUOTED = re.compile(rb"(?m)^>(>*From )")
+_HEADERS_END = re.compile(rb"\n\r?\n")
+_UNFIT_FOR_A_NAME = re.compile(r"[/\\\x00-\x1f\ud800-\udfff]")
+
+
+def members(file: IO[bytes], most: int) -> list[Member] | None:
+    """None if there are more than `most`."""
+    lock, seen, found = threading.Lock(), Counter[str](), []
+    for start, raw in islice(_messages(file), most + 1):
+        stamp = _digest(raw)
+        member = _named(raw, Member("", stamp, len(raw), None, partial(_load, file, lock, start, len(raw), stamp)))
+        seen[member.path] += 1
+        again = f" ({seen[member.path]})" if seen[member.path] > 1 else ""
+        found.append(replace(member, path=f"{member.path}{again}.eml"))
+    return found if len(found) <= most else None
+
+
+def _messages(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    start, offset, lines = 0, 0, list[bytes]()
+    for line in file:
+        offset += len(line)
+        if _SEPARATOR.match(line):
+            if start:
+                yield start, b"".join(lines).rstrip()
+            start, lines = offset, []
+        elif start:
+            lines.append(line)
+        elif line.strip():
+            raise UnreadableError("not a mailbox in the mbox format; export it again")
+    if start:
+        yield start, b"".join(lines).rstrip()
+
+
+def _named(raw: bytes, member: Member) -> Member:
+    """By date, subject and id, none of which changes when other messages come and go."""
+    parsed = BytesHeaderParser().parsebytes(_HEADERS_END.split(raw, 1)[0])
+    fields = {name.lower(): value for name, value in parsed.raw_items()}
+    sent, subject = None, ""
+    with suppress(ValueError, OverflowError):
+        sent = parsedate_to_datetime(fields.get("date", ""))
+    with suppress(UnreadableError, HeaderParseError):
+        subject = _UNFIT_FOR_A_NAME.sub(" ", header(fields.get("subject", "")))
+    identity = fields.get("message-id") or repr([fields.get(name) for name in ("from", "to", "date")])
+    code = _digest(identity.strip().encode(errors="replace"))[:6]
+    # A subject is never cut short: the scrubber would not know half of a name or number.
+    words = [sent.date().isoformat() if sent else "undated", *(subject.split() if len(subject) <= 200 else ())]
+    return replace(member, path=f"{' '.join(words)} [{code}]", modified=moment(sent))
+
+
+def _load(file: IO[bytes], lock: threading.Lock, start: int, size: int, stamp: str) -> bytes:
+    with lock:
+        file.seek(start)
+        raw = file.read(size)
+    if _digest(raw) != stamp:
+        raise UnreadableError("its mailbox changed while it was being read; the next sync tries again", retry=True)
+    return _QUOTED.sub(rb"\1", raw) + b"\n"
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]

@@ -1,0 +1,1 @@
+"""What documents of any format hold besides text: pictures, charts, diagrams and other files."""

@@ -2,11 +2,14 @@
 
 import sqlalchemy as sa
 
+from catalog.database import Queryable
 from catalog.schema.knowledge import facts
 
+_ALL = sa.select(facts)
 
-def read(db: sa.Connection) -> dict[str, str]:
-    return {row.name: row.value for row in db.execute(sa.select(facts))}
+
+def read(db: Queryable) -> dict[str, str]:
+    return dict(db.execute(_ALL).all())
 
 
 def put(db: sa.Connection, name: str, value: str | None) -> None:

@@ -25,9 +25,8 @@ def queue(catalog: Catalog, key: str, tenant: str, kind: str, message: str) -> N
         return
     with logging_failure():
         digest = catalog.keys.digest("notice", tenant, key)
-        with catalog.read() as db:
-            if db.scalar(sa.select(sa.exists().where(notices.c.key == digest))):
-                return
+        if catalog.scalar(sa.select(sa.exists().where(notices.c.key == digest))):
+            return
         with catalog.write() as db:
             message = screen(catalog.keys, db, tenant).clean(message)
             notice = Notice(digest, tenant, kind, message, created=now(), attempts=0, due=now(), problem=None)
@@ -38,8 +37,7 @@ def queue(catalog: Catalog, key: str, tenant: str, kind: str, message: str) -> N
 def due(catalog: Catalog, moment: datetime, most: int) -> list[Notice]:
     """Oldest first."""
     query = sa.select(notices).where(notices.c.due <= moment).order_by(notices.c.created).limit(most)
-    with catalog.read() as db:
-        return rows.fetch(db, Notice, query)
+    return rows.fetch(catalog, Notice, query)
 
 
 def take(catalog: Catalog, notice: Notice, next_try: datetime) -> bool:
@@ -58,8 +56,7 @@ def record_try(catalog: Catalog, notice: Notice, problem: str | None, *, is_last
 def undelivered(catalog: Catalog) -> list[str]:
     """Why each waiting message could not be posted, oldest first."""
     waiting = sa.select(notices.c.problem).where(notices.c.due.is_not(None), notices.c.problem.is_not(None))
-    with catalog.read() as db:
-        return list(db.scalars(waiting.order_by(notices.c.created)))
+    return list(catalog.scalars(waiting.order_by(notices.c.created)))
 
 
 @contextmanager

@@ -32,8 +32,7 @@ class Catalog(Database):
             current = migrations.revision(db) == migrations.HEAD
         if not current:
             self._migrate()
-        with self.read() as db:
-            known = facts.read(db)
+        known = facts.read(self)
         self.id = known["id"]
         self.keys = Keys.load(create=False)
         if known["key check"] != self.keys.digest("key check"):

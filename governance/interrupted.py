@@ -2,7 +2,7 @@
 
 import logging
 
-from catalog.erasures import pending_rewrites, records
+from catalog.erasures import pending_rewrites, record_folder
 from catalog.store import Catalog
 from ragtrail.common.errors import describe
 from retrieval.projection import Projection
@@ -12,7 +12,7 @@ _PATIENCE = 2  # seconds: somebody is waiting for something else, and the next c
 
 def finish_erasures(catalog: Catalog) -> None:
     """Nobody may be shown what an interrupted erasure has yet to remove."""
-    if records.unfinished(catalog):
+    if record_folder.reconcile(catalog).unfinished:
         from governance import erasure
 
         erasure.resume(catalog)
@@ -21,14 +21,13 @@ def finish_erasures(catalog: Catalog) -> None:
 def finish(catalog: Catalog, projection: Projection) -> bool:
     """Return whether nothing remains. Files that cannot be rewritten yet stop nobody's work."""
     finish_erasures(catalog)
-    if pending_rewrites.are_abandoned(catalog):
-        from pipelines.indexing import housekeeping
+    if not pending_rewrites.are_abandoned(catalog):
+        return True
+    from pipelines.indexing import housekeeping
 
-        try:
-            housekeeping.finish_purge(catalog, projection, _PATIENCE)
-        except Exception as error:
-            logging.getLogger("ragtrail").warning(
-                "The index and the catalog's files are still to be rewritten after an erasure or a restore. %s",
-                describe(error),
-            )
+    try:
+        housekeeping.finish_purge(catalog, projection, _PATIENCE)
+    except Exception as error:
+        message = "The index and the catalog's files are still to be rewritten after an erasure or a restore. %s"
+        logging.getLogger("ragtrail").warning(message, describe(error))
     return not pending_rewrites.are_abandoned(catalog)

@@ -7,8 +7,10 @@ alerts, unfinished erasures and retention.
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+import sqlalchemy as sa
+
 from catalog.erasures import record_folder
-from catalog.schema.knowledge import Counts, Step, Trigger
+from catalog.schema.knowledge import Counts, Step, Trigger, sources
 from catalog.settings import Settings
 from catalog.settings.base import suggestion
 from catalog.store import Catalog
@@ -17,7 +19,6 @@ from governance.alerts import conditions as alerts
 from governance.alerts import delivery
 from governance.backup import drafts
 from governance.retention import clock, expiry
-from governance.text_removal import rescrubbing
 from pipelines import sync as pipeline
 from pipelines.batch import Batch
 from pipelines.preview import preview
@@ -28,11 +29,11 @@ from retrieval.projection import Projection
 
 
 def sync_all(
-    catalog: Catalog, projection: Projection, sources: Sequence[str], *, dry_run: bool, allow_deletes: bool
+    catalog: Catalog, projection: Projection, names: Sequence[str], *, dry_run: bool, allow_deletes: bool
 ) -> Synced:
-    warnings = [_lacks_owner(catalog.settings, name) for name in sources if catalog.settings.is_ownerless(name)]
+    warnings = [_lacks_owner(catalog.settings, name) for name in names if catalog.settings.is_ownerless(name)]
     batches, failures = [], []
-    for name in sources:
+    for name in names:
         try:
             batch = preview(catalog, name) if dry_run else sync(catalog, projection, name, allow_deletes=allow_deletes)
         except RagtrailError as error:  # such as an unset variable, which is no reason to leave the others stale
@@ -89,6 +90,10 @@ def run_step(batch: Batch, projection: Projection, step: Step, shared: Counts | 
 
 
 def _rescrub(batch: Batch, projection: Projection) -> Counts:
+    if batch.catalog.scalar(sa.select(sources.c.policy_key).where(batch.rules.row)) == batch.scrubber.key:
+        return Counts(rescrubbed=0)
+    from governance.text_removal import rescrubbing
+
     return Counts(rescrubbed=rescrubbing.follow_policy(batch, projection))
 
 

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 from catalog import rows
 from catalog.access.rules import Rules
 from catalog.audit import chain
-from catalog.database import insert_new
+from catalog.database import count, insert_new
 from catalog.schema import knowledge
 from catalog.schema.base import now
 from catalog.schema.knowledge import Counts, Step, Trigger, batch_files, batches, documents, sources
@@ -84,8 +84,7 @@ class Batch:
     @classmethod
     def resume(cls, catalog: Catalog, batch_id: str) -> Self:
         """Continue in another process."""
-        with catalog.read() as db:
-            source = db.execute(sa.select(batches.c.source).where(batches.c.id == batch_id)).scalar_one()
+        source = catalog.execute(sa.select(batches.c.source).where(batches.c.id == batch_id)).scalar_one()
         return cls(catalog, batch_id, Rules(catalog.settings, source))
 
     @property
@@ -115,8 +114,7 @@ class Batch:
         query = query.where(self.mine, *conditions).order_by(batch_files.c.document).limit(size)
         after = ""
         while True:
-            with self.catalog.read() as db:
-                group = rows.fetch(db, WorkFile, query.where(batch_files.c.document > after))
+            group = rows.fetch(self.catalog, WorkFile, query.where(batch_files.c.document > after))
             if not group:
                 return
             space.require(self.catalog.state)
@@ -124,8 +122,7 @@ class Batch:
             after = group[-1].document
 
     def count(self, *conditions: sa.ColumnElement[bool]) -> int:
-        with self.catalog.read() as db:
-            return db.scalar(sa.select(sa.func.count()).select_from(batch_files).where(self.mine, *conditions)) or 0
+        return count(self.catalog, batch_files, self.mine, *conditions)
 
     def note(self, db: sa.Connection, document: str, **values: Unpack[Notes]) -> None:
         db.execute(sa.update(batch_files).where(self.mine, batch_files.c.document == document), values)
@@ -140,8 +137,7 @@ class Batch:
             db.execute(sa.update(sources).where(self.rules.row).values(access_key=""))
 
     def row(self) -> knowledge.Batch:
-        with self.catalog.read() as db:
-            return rows.one(db, knowledge.Batch, sa.select(batches).where(batches.c.id == self.id))
+        return rows.one(self.catalog, knowledge.Batch, sa.select(batches).where(batches.c.id == self.id))
 
     def record_step(self, step: Step, counts: Counts) -> None:
         with self.catalog.write() as db:

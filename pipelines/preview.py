@@ -2,11 +2,9 @@
 
 from collections import Counter
 
-import sqlalchemy as sa
-
 from catalog import rows
 from catalog.access.rules import Rules
-from catalog.schema.knowledge import Document, documents
+from catalog.schema.knowledge import Document
 from catalog.store import Catalog
 from pipelines import parsers
 from pipelines.sources import Source, open_source
@@ -21,8 +19,7 @@ def preview(catalog: Catalog, name: str) -> BatchSummary:
     rules = Rules(catalog.settings, name)
     source = open_source(rules.source, catalog.home)
     listing = survey(catalog, rules, source)
-    with catalog.read() as db:
-        known = {row.id: row for row in rows.stream(db, Document, sa.select(documents).where(rules.documents))}
+    known = {row.id: row for row in rows.find(catalog, Document, rules.documents)}
     files = [
         (each.entry.path, *_outcome(catalog, rules, source, each, known.get(each.document))) for each in listing.files
     ]

@@ -60,8 +60,7 @@ def run_step(
 def finished_since(catalog: Catalog, moment: datetime) -> list[knowledge.Batch]:
     """The newest batch of each source, if it ended after this moment."""
     newest = sa.select(batches).where(batches.c.id.in_(sa.select(sources.c.last_batch)))
-    with catalog.read() as db:
-        return rows.fetch(db, knowledge.Batch, newest.where(batches.c.finished > moment).order_by(batches.c.finished))
+    return rows.fetch(catalog, knowledge.Batch, newest.where(batches.c.finished > moment).order_by(batches.c.finished))
 
 
 def summary(batch: knowledge.Batch) -> BatchSummary:

@@ -1,9 +1,9 @@
 """A passage: a stretch of one version of one document, with what the catalog knows about it."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -12,7 +12,6 @@ import sqlalchemy as sa
 from catalog import rows
 from catalog.access.identity import Identity
 from catalog.audit import chain
-from catalog.database import in_groups
 from catalog.documents.freshness import is_fresh
 from catalog.schema.agents import Place
 from catalog.schema.knowledge import contents, documents, sources, versions
@@ -33,6 +32,9 @@ _LAST_SUCCESS = (
     sa.select(sources.c.last_success)
     .where(sources.c.tenant == documents.c.tenant, sources.c.name == documents.c.source)
     .scalar_subquery()
+)
+_WITH_CONTACTS = (
+    sa.select(contents.c.text).filter_by(id=sa.bindparam("id")).where(contents.c.format.in_(contacts.FORMATS))
 )
 _SAME_NAME = (
     *("source", "content", "batch", "owner", "readers", "modified"),
@@ -181,26 +183,25 @@ def assemble(catalog: Catalog, db: sa.Connection, identity: Identity, stored: It
                 in_link=tuple(in_link),
             )
         )
-    return _with_contacts(db, passages)
+    return [replace(each, offered=found) if (found := _offered(db, each)) else each for each in passages]
 
 
-def _with_contacts(db: sa.Connection, passages: list[Passage]) -> list[Passage]:
+def _offered(db: sa.Connection, passage: Passage) -> frozenset[str]:
     """The whole document decides, since a passage need not show that it is part of a ticket or a letter."""
-    held: dict[str, dict[str, str]] = defaultdict(dict)
-    for passage in passages:
-        if passage.policy.shows_contacts and any(map(contacts.is_contact, passage.originals)):
-            held[passage.content] |= passage.originals
-    keeping_names = {each.content for each in passages if each.content in held and each.policy.keeps("PERSON")}
-    query = sa.select(contents.c.id, contents.c.text).where(contents.c.format.in_(contacts.FORMATS))
-    offered = {
-        content: contacts.offered(text, held[content], names_are_marked=content not in keeping_names)
-        for group in in_groups(held)
-        for content, text in db.execute(query.where(contents.c.id.in_(group)))
-    }
-    return [
-        replace(each, offered=offered[each.content]) if each.content in offered and each.policy.shows_contacts else each
-        for each in passages
-    ]
+    if not (passage.policy.shows_contacts and (held := list(filter(contacts.is_contact, passage.originals)))):
+        return frozenset()
+    is_offered = _judged(passage.content, are_marked := not passage.policy.keeps("PERSON"))
+    if not all(name in is_offered for name in held):
+        text = db.scalar(_WITH_CONTACTS, {"id": passage.content})
+        found = contacts.offered(text or "", passage.originals, names_are_marked=are_marked)
+        is_offered.update({name: name in found for name in held})
+    return frozenset(name for name in held if is_offered[name])
+
+
+@lru_cache(maxsize=10_000)
+def _judged(content: str, names_are_marked: bool) -> dict[str, bool]:
+    """What is known so far of a text's contacts, by pseudonym. The id covers the text and its values."""
+    return {}
 
 
 def _link(template: str, path: str) -> str:

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
-import numpy as np
 import sqlalchemy as sa
 
 from catalog import rows
-from catalog.database import in_groups
+from catalog.database import count, in_groups
 from catalog.documents import indexes
 from catalog.documents.indexes import ActiveIndex, IndexRow
 from catalog.schema.agents import memory_indexes
@@ -82,8 +81,7 @@ class Projection:
         there once is taken to be there still, which saves a search one request.
         """
         while True:
-            with self._catalog.read() as db:
-                row = indexes.active(db)
+            row = indexes.active(self._catalog)
             if row is None or (row.id == self._last_found and not look_again):
                 return row
             if self.index(row).exists():
@@ -104,8 +102,7 @@ class Projection:
         """Apply the queue, or its entries up to a number."""
         index = self.index(row)
         mine = (index_queue.c.index == row.id) & (sa.true() if up_to is None else index_queue.c.number <= up_to)
-        with self._catalog.read() as db:
-            waiting = db.scalar(sa.select(sa.func.count()).where(mine)) or 0
+        waiting = count(self._catalog, index_queue, mine)
         with progress.task("Indexing", waiting) if waiting > _DOCUMENTS_AT_ONCE else progress.silent() as advance:
             while done := self._apply_some(row, index, mine):
                 advance(done)
@@ -136,6 +133,8 @@ class Projection:
 
     def points(self, db: sa.Connection, index: IndexRow, ids: Sequence[str]) -> Iterator[list[Point]]:
         """What the index should hold for some documents, in groups."""
+        import numpy as np
+
         vector = sa.select(vectors.c.vector).where(vectors.c.key == chunks.c.vector, vectors.c.model == index.model)
         texts = (chunks.c.content, chunks.c.heading, chunks.c.context, chunks.c.text, documents.c.name)
         query = served_chunks(index, *texts, vector.scalar_subquery().label("vector")).where(documents.c.id.in_(ids))
@@ -171,9 +170,8 @@ class Projection:
     def drop_unknown(self) -> None:
         """Remove the embedded indexes that the catalog has no record of, which a killed restore leaves."""
         present = embedded_names(self._catalog)
-        with self._catalog.read() as db:
-            known = set(db.scalars(sa.union(sa.select(index_table.c.id), sa.select(memory_indexes.c.name))))
-        for name in present - known:
+        known = sa.union(sa.select(index_table.c.id), sa.select(memory_indexes.c.name))
+        for name in present.difference(self._catalog.execute(known).scalars()):
             open_index(self._catalog, name, None).drop()
 
     def close(self) -> None:

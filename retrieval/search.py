@@ -76,9 +76,8 @@ class Searcher:
             return self._search(newer, identity, wordings, limit)  # the index was rebuilt or lost under us
 
     def _refuse_if_unbuilt(self) -> None:
-        with self._catalog.read() as db:
-            if indexes.is_unbuilt(db):
-                raise UnavailableError("The index is missing; run `ragtrail sync` or `ragtrail verify --repair`.")
+        if indexes.is_unbuilt(self._catalog):
+            raise UnavailableError("The index is missing; run `ragtrail sync` or `ragtrail verify --repair`.")
 
     def reranked(self, identity: Identity, question: str, limit: int = 10, also: Sequence[str] = ()) -> list[Passage]:
         hits = self.search(identity, question, max(limit, DEEPEST), also)

@@ -82,8 +82,7 @@ def of_documents(catalog: Catalog, passages: Iterable[Passage]) -> dict[str, Val
     text = contents.c.text
     ends = sa.func.substr(text, 1, _OPENING), sa.func.substr(text, sa.func.length(text) - _ENDING)
     query = sa.select(contents.c.id, *ends).where(contents.c.id.in_({each.content for each in wanted.values()}))
-    with catalog.read() as db:
-        texts = {content: f"{opening}\n{ending}" for content, opening, ending in db.execute(query)}
+    texts = {content: f"{opening}\n{ending}" for content, opening, ending in catalog.execute(query)}
     return {key: _read(each, texts.get(each.content, "")) for key, each in wanted.items()}
 
 

@@ -89,8 +89,7 @@ def delete(catalog: Catalog, identity: Identity, memory_id: str | None = None) -
 def drop_indexes(catalog: Catalog, tenant: str) -> None:
     """Deleted points stay readable in Qdrant's files, so whole namespaces go. Each fills again when it is needed."""
     with catalog.lock(f"memories {tenant}"):
-        with catalog.read() as db:
-            rows = memories.indexes(db, tenant)
+        rows = memories.indexes(catalog, tenant)
         for row in rows:
             with closing(open_index(catalog, row.name, row.server)) as index:
                 index.drop()
@@ -117,8 +116,7 @@ def _scores(catalog: Catalog, identity: Identity, agent: str, question: str, row
     """Ask the agent's namespace, after giving it whichever of the user's memories it lacks."""
     model, server, terms = catalog.settings.models.embedder_name, catalog.settings.storage.qdrant, Terms(catalog.keys)
     name = "memory-" + catalog.keys.digest("memory index", identity.tenant, agent, model, server or "", size=8)
-    with catalog.read() as db:
-        weights = indexes.weights(db, model)
+    weights = indexes.weights(catalog, model)
     embedder = models.embedder(catalog.settings.models, model, weights)
     dense, mine = (
         embedded(catalog, identity.tenant, embedder, question),

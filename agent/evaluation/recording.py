@@ -85,5 +85,4 @@ def _chosen_agent(catalog: Catalog, record: Audit) -> str:
 def _earlier(catalog: Catalog, record: Audit) -> list[str]:
     if record.session is None:
         return []
-    with catalog.read() as db:
-        return [each.question for each in sessions.texts(db, record.session, _EARLIER_QUESTIONS, before=record.id)]
+    return [each.question for each in sessions.texts(catalog, record.session, _EARLIER_QUESTIONS, before=record.id)]

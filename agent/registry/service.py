@@ -20,8 +20,7 @@ _known = WeakKeyDictionary[Catalog, dict[str, tuple[Settings, dict[str, AgentSta
 def in_service(catalog: Catalog, tenant: str) -> Mapping[str, AgentSpec]:
     """The agents that answer now. While nothing changes it costs one small query. Call it outside any transaction."""
     settings, known = catalog.settings, _known.setdefault(catalog, {})
-    with catalog.read() as db:
-        states = registry.states(db, tenant)
+    states = registry.states(catalog, tenant)
     if (last := known.get(tenant)) and last[0] is settings and last[1] == states:
         return last[2]
     entries = versions.entries(catalog, tenant, specs.configured(settings, tenant).values())

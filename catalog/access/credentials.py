@@ -53,14 +53,12 @@ def issue(
 
 
 def find(catalog: Catalog, token: str, *kinds: Kind) -> Credential | None:
-    with catalog.read() as db:
-        row = rows.first(db, Credential, _FIND, {"digest": _digest(catalog, token)})
+    row = rows.first(catalog, Credential, _FIND, {"digest": _digest(catalog, token)})
     return row if row and row.kind in kinds else None
 
 
 def is_valid(catalog: Catalog, credential: str) -> bool:
-    with catalog.read() as db:
-        return bool(db.scalar(_VALID, {"id": credential}))
+    return bool(catalog.scalar(_VALID, {"id": credential}))
 
 
 def sign_in(catalog: Catalog, token: str) -> Issued | None:
@@ -87,8 +85,7 @@ def choose_tenant(catalog: Catalog, credential: str, tenant: str) -> None:
 
 def listing(catalog: Catalog, tenant: str | None = None, user: str | None = None) -> list[Credential]:
     query = sa.select(credentials).where(_held_by(tenant, user), _ALIVE).order_by(credentials.c.created)
-    with catalog.read() as db:
-        return rows.fetch(db, Credential, query)
+    return rows.fetch(catalog, Credential, query)
 
 
 def revoke(catalog: Catalog, id_or_token: str, tenant: str | None = None, user: str | None = None) -> int:

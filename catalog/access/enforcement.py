@@ -49,13 +49,11 @@ class Access:
         return self._account(tenant, user)[1]
 
     def _account(self, tenant: str, user: str) -> tuple[datetime | None, bool]:
-        with self._catalog.read() as db:
-            return leavers.state(self._catalog.keys, db, tenant, user)
+        return leavers.state(self._catalog.keys, self._catalog, tenant, user)
 
     def refresh(self) -> None:
         self.notice_departures()
-        with self._catalog.read() as db:
-            applied = db.execute(_APPLIED).all()
+        applied = self._catalog.execute(_APPLIED).all()
         for tenant, name, key in applied:
             if (rules := self._rules.get((tenant, name))) and key.removesuffix(readers.UNCHECKED) != rules.key:
                 with self._catalog.write() as db:

@@ -7,6 +7,7 @@ from typing import Protocol, Self
 
 import sqlalchemy as sa
 
+from catalog.database import Queryable
 from catalog.schema.knowledge import documents, sources
 from catalog.settings import Settings
 from catalog.settings.people import Role
@@ -98,7 +99,7 @@ class Identity:
         wanted = set(sources)
         return replace(self, sources=tuple(name for name in self.sources if name in wanted))
 
-    def with_retired_sources(self, db: sa.Connection) -> Self:
+    def with_retired_sources(self, db: Queryable) -> Self:
         """The operator can still audit what came from a source that has left the configuration."""
         if not self.is_operator:
             return self

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from catalog import rows
 from catalog.access import credentials
 from catalog.audit import chain
-from catalog.database import insert_new
+from catalog.database import Queryable, insert_new
 from catalog.documents.names import ERASED
 from catalog.erasures import revocations
 from catalog.keys import Keys
@@ -35,7 +35,7 @@ _SUSPENDED = sa.exists().where(
 _STATE = sa.select(_CLOSED.scalar_subquery(), _SUSPENDED)
 
 
-def state(keys: Keys, db: sa.Connection, tenant: str, user: str) -> tuple[datetime | None, bool]:
+def state(keys: Keys, db: Queryable, tenant: str, user: str) -> tuple[datetime | None, bool]:
     """When an earlier account of this name was closed, and whether the present one is suspended."""
     closed, is_suspended = db.execute(
         _STATE, {"account": account(keys, tenant, user), "tenant": tenant, "user": user}
@@ -49,7 +49,7 @@ def notice(catalog: Catalog, settings: Settings, forget: Forget) -> datetime | N
     checked = {"name": _CHECKED, "value": catalog.keys.digest("users", repr((settings.tenant_names, sorted(listed))))}
     with catalog.read() as db:
         is_checked = db.scalar(sa.select(facts.c.value).filter_by(name=_CHECKED)) == checked["value"]
-        suspended = rows.fetch(db, Suspension, sa.select(suspensions))
+        suspended = rows.find(db, Suspension)
     grace = settings.server.grace_period
     for row in (row for row in suspended if row.since + grace <= now()):
         close(catalog, row.tenant, row.user, forget)
@@ -63,8 +63,7 @@ def notice(catalog: Catalog, settings: Settings, forget: Forget) -> datetime | N
             db.execute(sa.insert(facts), checked)
     if is_checked and not suspended:
         return None
-    with catalog.read() as db:
-        earliest: datetime | None = db.scalar(sa.select(sa.func.min(suspensions.c.since)))
+    earliest: datetime | None = catalog.scalar(sa.select(sa.func.min(suspensions.c.since)))
     return earliest and earliest + grace
 
 

@@ -26,7 +26,7 @@ def apply_rules(keys: Keys, db: sa.Connection, rules: Rules, listed: Collection[
     Without a listing, a rule that matches nothing may be misspelt, so readers are then only taken away. And until a
     source has been synced from a new location, its documents are the old one's: they count as moved.
     """
-    stored = rows.fetch(db, Document, sa.select(documents).where(rules.documents, documents.c.state != "erased"))
+    stored = rows.find(db, Document, rules.documents, documents.c.state != "erased")
     paths = {row.id: keys.unseal(row.path) for row in stored}
     is_checked = listed is not None or not rules.idle([paths[row.id] for row in stored if row.state == "present"])
     location = _location(keys, rules)

@@ -25,9 +25,7 @@ def is_first_delivery(catalog: Catalog, platform: str, message: str) -> bool:
 
 def session_of(catalog: Catalog, identity: Identity, platform: str) -> str | None:
     """The conversation that this person's private chat with a bot continues."""
-    with catalog.read() as db:
-        session: str | None = db.scalar(sa.select(chats.c.session).filter_by(id=_key(catalog, identity, platform)))
-    return session
+    return catalog.scalar(sa.select(chats.c.session).filter_by(id=_key(catalog, identity, platform)))
 
 
 def set_session(catalog: Catalog, identity: Identity, platform: str, session: str | None) -> None:

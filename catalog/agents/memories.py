@@ -4,7 +4,7 @@ import sqlalchemy as sa
 
 from catalog import rows
 from catalog.access.identity import Identity
-from catalog.database import insert_new
+from catalog.database import Queryable, insert_new
 from catalog.schema.agents import Memory, MemoryIndex, memories, memory_indexes
 
 
@@ -23,8 +23,8 @@ def delete(db: sa.Connection, identity: Identity, memory_id: str | None) -> int:
     return db.execute(query if memory_id is None else query.filter_by(id=memory_id)).rowcount
 
 
-def indexes(db: sa.Connection, tenant: str) -> list[MemoryIndex]:
-    return rows.fetch(db, MemoryIndex, sa.select(memory_indexes).filter_by(tenant=tenant))
+def indexes(db: Queryable, tenant: str) -> list[MemoryIndex]:
+    return rows.find(db, MemoryIndex, tenant=tenant)
 
 
 def add_index(db: sa.Connection, index: MemoryIndex) -> None:

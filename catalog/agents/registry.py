@@ -7,7 +7,7 @@ from typing import TypedDict, Unpack
 import sqlalchemy as sa
 
 from catalog import rows
-from catalog.database import insert_new
+from catalog.database import Queryable, insert_new
 from catalog.schema.registry import AgentState, AgentVersion, agent_states, agent_versions
 
 _STATES = sa.select(agent_states).filter_by(tenant=sa.bindparam("tenant"))
@@ -26,7 +26,7 @@ class VersionChange(TypedDict, total=False):
     passed: bool
 
 
-def states(db: sa.Connection, tenant: str) -> dict[str, AgentState]:
+def states(db: Queryable, tenant: str) -> dict[str, AgentState]:
     return {row.agent: row for row in rows.stream(db, AgentState, _STATES, {"tenant": tenant})}
 
 

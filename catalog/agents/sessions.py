@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from catalog import rows
 from catalog.access.identity import Identity
+from catalog.database import Queryable
 from catalog.schema.agents import Session, sessions
 from catalog.schema.audit import AnswerPassage, AnswerText, answer_passages, answer_texts, answers
 from catalog.schema.base import now
@@ -61,8 +62,7 @@ def listed(catalog: Catalog, identity: Identity) -> list[Listed]:
         _own(identity), _alive(catalog)
     )
     query = query.select_from(sessions.outerjoin(answer_texts, answer_texts.c.id == first))
-    with catalog.read() as db:
-        return rows.fetch(db, Listed, query.order_by(sessions.c.used.desc()).limit(_MOST_LISTED))
+    return rows.fetch(catalog, Listed, query.order_by(sessions.c.used.desc()).limit(_MOST_LISTED))
 
 
 def answer_ids(catalog: Catalog, identity: Identity, session: str) -> list[str]:
@@ -72,7 +72,7 @@ def answer_ids(catalog: Catalog, identity: Identity, session: str) -> list[str]:
         return list(db.scalars(query.order_by(answers.c.time.desc()).limit(_MOST_LISTED)))[::-1]
 
 
-def texts(db: sa.Connection, session: str, most: int, *, before: str | None = None) -> list[AnswerText]:
+def texts(db: Queryable, session: str, most: int, *, before: str | None = None) -> list[AnswerText]:
     """Of the latest turns that still have theirs, oldest first. `before` is an answer's id."""
     query = sa.select(answer_texts).join(answers).where(answers.c.session == session, answer_texts.c.question != "")
     if before:
@@ -81,7 +81,7 @@ def texts(db: sa.Connection, session: str, most: int, *, before: str | None = No
 
 
 def passages(db: sa.Connection, answer_ids: list[str]) -> list[AnswerPassage]:
-    return rows.fetch(db, AnswerPassage, sa.select(answer_passages).where(answer_passages.c.answer.in_(answer_ids)))
+    return rows.find(db, AnswerPassage, answer_passages.c.answer.in_(answer_ids))
 
 
 def _alive(catalog: Catalog) -> sa.ColumnElement[bool]:

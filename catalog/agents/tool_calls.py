@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from catalog import rows
+from catalog.database import Queryable
 from catalog.schema.agents import ToolCall, tool_calls
 from catalog.schema.base import now
 from ragtrail.common.text.scrubbed import ScrubbedText
@@ -35,7 +36,7 @@ def still_open(db: sa.Connection, **columns: str) -> list[ToolCall]:
     return rows.fetch(db, ToolCall, _OLDEST_FIRST.filter_by(**columns).where(_is_open()))
 
 
-def overdue(db: sa.Connection, tenant: str) -> list[ToolCall]:
+def overdue(db: Queryable, tenant: str) -> list[ToolCall]:
     return rows.fetch(db, ToolCall, _OLDEST_FIRST.filter_by(tenant=tenant, state="running").where(_AT.due <= now()))
 
 

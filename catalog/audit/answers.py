@@ -88,8 +88,7 @@ def record(catalog: Catalog, identity: Identity, answer: Record) -> str:
 
 def tenant_of(catalog: Catalog, answer_id: str) -> str:
     """For the operator, who need not say which tenant an id belongs to."""
-    with catalog.read() as db:
-        tenant: str | None = db.scalar(sa.select(answers.c.tenant).where(answers.c.id == answer_id))
+    tenant: str | None = catalog.scalar(sa.select(answers.c.tenant).where(answers.c.id == answer_id))
     if tenant is None:
         raise NotFoundError(UNKNOWN)
     return tenant
@@ -122,7 +121,7 @@ def rewrite(
 ) -> None:
     """Pass each of the answers' texts through `change`, as a stricter policy or an erasure requires."""
     for group in in_groups(ids):
-        stored = rows.fetch(db, AnswerText, sa.select(answer_texts).where(answer_texts.c.id.in_(group)))
+        stored = rows.find(db, AnswerText, answer_texts.c.id.in_(group))
         if new := [_changed(keys, each, change)._asdict() | {"which": each.id} for each in stored]:
             db.execute(sa.update(answer_texts).where(answer_texts.c.id == sa.bindparam("which")), new)
         record_digests(keys, db, tenant, group, kind)

@@ -10,7 +10,7 @@ from functools import partial
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
@@ -20,6 +20,7 @@ from ragtrail.common import space
 
 T = TypeVar("T")
 Connection = sa.Connection
+Parameters = Mapping[str, object] | None
 
 PATIENCE = 120  # seconds to wait for another process
 _ROOM_TO_COMMIT = 64_000  # bytes
@@ -39,7 +40,7 @@ def insert_new(db: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, o
         db.execute(insert(table).on_conflict_do_nothing(), rows)
 
 
-def count(db: sa.Connection, rows: sa.FromClause, *conditions: sa.ColumnElement[bool]) -> int:
+def count(db: "Queryable", rows: sa.FromClause, *conditions: sa.ColumnElement[bool]) -> int:
     return db.scalar(sa.select(sa.func.count()).select_from(rows).where(*conditions)) or 0
 
 
@@ -73,6 +74,18 @@ class Database:
         with self.engine.connect() as db:
             db.exec_driver_sql("BEGIN" if self.embedded else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
             yield db
+
+    def execute(self, query: sa.Executable, parameters: Parameters = None) -> sa.Result[*tuple[Any, ...]]:
+        """One query by itself, which needs no transaction to be consistent."""
+        assert query.is_select, "a change belongs in `write`"
+        with self.engine.connect() as db:
+            return db.execute(query, parameters).freeze()()
+
+    def scalar(self, query: sa.Select[T], parameters: Parameters = None) -> T | None:
+        return self.scalars(query, parameters).first()
+
+    def scalars(self, query: sa.Select[T], parameters: Parameters = None) -> sa.ScalarResult[T]:
+        return self.execute(query, parameters).scalars()
 
     @contextmanager
     def write(self) -> Iterator[sa.Connection]:
@@ -149,6 +162,10 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
+
+
+#: For a function that makes a single query: the caller's transaction, or else the database itself.
+Queryable = Connection | Database
 
 
 def _lock_number(name: str) -> int:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from catalog import rows
-from catalog.database import insert_new
+from catalog.database import Queryable, insert_new
 from catalog.schema.knowledge import Index, documents, index_queue, indexes, versions
 from catalog.schema.models import model_weights
 
@@ -56,14 +56,13 @@ _ACTIVE = rows.select(
 ).where(indexes.c.active)
 
 
-def active(db: sa.Connection) -> ActiveIndex | None:
+def active(db: Queryable) -> ActiveIndex | None:
     return rows.first(db, ActiveIndex, _ACTIVE)
 
 
-def weights(db: sa.Connection, model: str) -> str | None:
+def weights(db: Queryable, model: str) -> str | None:
     """The weights that this model's stored vectors come from."""
-    found: str | None = db.scalar(sa.select(model_weights.c.weights).where(model_weights.c.model == model))
-    return found
+    return db.scalar(sa.select(model_weights.c.weights).where(model_weights.c.model == model))
 
 
 def record_weights(db: sa.Connection, model: str, used: str) -> str | None:
@@ -72,7 +71,7 @@ def record_weights(db: sa.Connection, model: str, used: str) -> str | None:
     return weights(db, model)
 
 
-def is_unbuilt(db: sa.Connection) -> bool:
+def is_unbuilt(db: Queryable) -> bool:
     """Whether there are documents to serve but no index, as after a restore that was cut short."""
     return bool(db.scalar(sa.select(sa.exists().where(SERVED) & ~sa.exists().where(indexes.c.active))))
 

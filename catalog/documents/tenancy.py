@@ -16,5 +16,4 @@ def former(db: sa.Connection, tenant: str, names: Collection[str]) -> list[str]:
 
 def retired(catalog: Catalog) -> set[str]:
     """Those that are stored but no longer configured."""
-    with catalog.read() as db:
-        return set(db.scalars(sa.select(sources.c.tenant))) - set(catalog.settings.tenant_names)
+    return set(catalog.scalars(sa.select(sources.c.tenant))) - set(catalog.settings.tenant_names)

@@ -20,8 +20,7 @@ def add(db: sa.Connection, chore: str) -> None:
 
 def due(catalog: Database) -> dict[str, str]:
     """Each chore with a token, which changes when it is added again."""
-    with catalog.read() as db:
-        return {name: token for name, token in facts.read(db).items() if name in {REBUILD, COMPACT}}
+    return {name: token for name, token in facts.read(catalog).items() if name in {REBUILD, COMPACT}}
 
 
 def tick_off(db: sa.Connection, chore: str, token: str) -> None:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -28,6 +29,8 @@ from ragtrail.common.files import write_atomically
 #: Names of facts. A catalog without the first has the record that is named after its id.
 RECORD, PLACE = "erasure record", "place"
 
+_FINISHED = sa.select(erasures.c.id, erasures.c.finished)
+_UNFINISHED = sa.select(erasures).where(erasures.c.finished.is_(None)).order_by(erasures.c.time)
 _log = logging.getLogger("ragtrail")
 
 
@@ -99,37 +102,39 @@ def kept_at(keys: Keys, place: str) -> list[Record]:
     return [Record(path.parent.name) for path in noted]
 
 
-def in_catalog(catalog: Catalog) -> list[Erasure]:
-    with catalog.read() as db:
-        return rows.fetch(db, Erasure, sa.select(erasures))
-
-
 def take_in(db: sa.Connection, found: Iterable[Erasure]) -> None:
     """Those that are new to the catalog are then unfinished."""
     insert_new(db, erasures, [erasure._replace(finished=None)._asdict() for erasure in found])
 
 
-def reconcile(catalog: Catalog) -> tuple[Record, str]:
-    """Make the catalog and its record know the same erasures. Returns the record, and the catalog's place."""
+class Reconciled(NamedTuple):
+    record: Record
+    place: str  # the catalog's
+    unfinished: list[Erasure]  # just begun, interrupted, or unknown to a catalog from an older backup; oldest first
+
+
+def reconcile(catalog: Catalog) -> Reconciled:
+    """Make the catalog and its record know the same erasures. Every request begins with this."""
     with catalog.read() as db:
-        known, here, ids = facts.read(db), catalog_location.of(catalog, db), set(db.scalars(sa.select(erasures.c.id)))
+        known, here, finished = facts.read(db), catalog_location.of(catalog, db), dict(db.execute(_FINISHED).all())
     if known.get(PLACE) != here:
         _arrive(catalog, here)
         return reconcile(catalog)
     record = Record.named_in(known)
+    written = record.ids()
     # An erasure from another place is that of a copy which could not see this catalog, and took itself for its heir.
-    if missed := record.erasures(but=ids, only_at={None, here}):
+    if missed := record.erasures(but=finished, only_at={None, here}) if written - finished.keys() else []:
         with catalog.write() as db:
             take_in(db, missed)
     with suppress(OSError):  # a machine that only reads may have no folder to write to; it cannot erase either
-        _write_down(catalog, record, here, ids - record.ids())
-    return record, here
+        _write_down(catalog, record, here, finished.keys() - written)
+    is_settled = not missed and all(finished.values())
+    return Reconciled(record, here, [] if is_settled else rows.fetch(catalog, Erasure, _UNFINISHED))
 
 
 def _write_down(catalog: Catalog, record: Record, here: str, ids: Collection[str]) -> None:
-    for erasure in in_catalog(catalog) if ids else ():
-        if erasure.id in ids:
-            record.add(erasure, here)
+    for erasure in rows.find(catalog, Erasure, erasures.c.id.in_(ids)) if ids else ():
+        record.add(erasure, here)
     if not (record.folder / _place_file(catalog.keys, here)).exists():
         record.note_place(catalog.keys, here)
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from catalog import rows
+from catalog.database import Queryable
 from catalog.documents import indexes
 from catalog.documents.names import ERASED
 from catalog.erasures import record_folder
@@ -24,12 +24,11 @@ _MARKS = (
     .where(erasures.c.tenant == sa.bindparam("tenant"), erasures.c.kind == sa.bindparam("kind"))
     .order_by(erasures.c.id)
 )
-_UNFINISHED = sa.select(erasures).where(erasures.c.finished.is_(None)).order_by(erasures.c.time)
 
 
 def begin(catalog: Catalog, tenant: str, kind: ErasureKind, marks: Marks) -> str:
     """Commit to an erasure, and return its id. From here on, whoever finds it unfinished finishes it."""
-    record, place = record_folder.reconcile(catalog)
+    record, place, _ = record_folder.reconcile(catalog)
     erasure = Erasure(f"e{secrets.token_hex(6)}", tenant, kind, now(), marks, finished=None)
     try:
         record.add(erasure, place)
@@ -41,18 +40,11 @@ def begin(catalog: Catalog, tenant: str, kind: ErasureKind, marks: Marks) -> str
     return erasure.id
 
 
-def unfinished(catalog: Catalog) -> list[Erasure]:
-    """Erasures that were just begun or interrupted, or that a catalog from an older backup never saw."""
-    record_folder.reconcile(catalog)
-    with catalog.read() as db:
-        return rows.fetch(db, Erasure, _UNFINISHED)
-
-
-def marks(db: sa.Connection, tenant: str, kind: ErasureKind) -> list[Marks]:
+def marks(db: Queryable, tenant: str, kind: ErasureKind) -> list[Marks]:
     return list(db.scalars(_MARKS, {"tenant": tenant, "kind": kind}))
 
 
-def subjects(keys: Keys, db: sa.Connection, tenant: str) -> Mentions:
+def subjects(keys: Keys, db: Queryable, tenant: str) -> Mentions:
     return Mentions(keys, tenant, [each for each in marks(db, tenant, "subject") if "spellings" in each])
 
 

@@ -19,7 +19,7 @@ def note(catalog: Catalog, names: Collection[str]) -> None:
     """`names` are credentials' ids or accounts' digests. A leaked key must end even where this cannot be written."""
     try:
         for name in names:
-            path = record_folder.reconcile(catalog)[0].folder / _FOLDER / name
+            path = record_folder.reconcile(catalog).record.folder / _FOLDER / name
             write_atomically(path, now().isoformat().encode(), private=True)
     except (OSError, RagtrailError) as error:
         logging.getLogger("ragtrail").warning(

@@ -71,11 +71,14 @@ Readers = tuple[str, ...]
 
 _TYPES: dict[object, Any] = {str: sa.Text, int: sa.Integer, bool: sa.Boolean, float: sa.Double, bytes: sa.LargeBinary}
 _TYPES |= {datetime: Moment, Readers: ReaderList, Literal: sa.Text}
+#: The table of each kind of row.
+TABLES: dict[type, sa.Table] = {}
 
 
 def table(name: str, row: type, *constraints: sa.Index | sa.Constraint, **options: Any) -> sa.Table:
     """The table whose rows are this named tuple. A list, a mapping or a TypedDict is stored as JSON."""
-    return sa.Table(name, metadata, *starmap(_column, row.__annotations__.items()), *constraints, **options)
+    TABLES[row] = sa.Table(name, metadata, *starmap(_column, row.__annotations__.items()), *constraints, **options)
+    return TABLES[row]
 
 
 def _column(name: str, kind: Any) -> sa.Column[Any]:

@@ -96,6 +96,5 @@ def _may_know(catalog: Catalog, identity: Identity, name: str) -> bool:
     source = catalog.settings.source(name)
     if identity.is_operator or not {f"user:{source.owner}", *(source.readers or ())}.isdisjoint(identity.principals):
         return True
-    with catalog.read() as db:
-        readable = sa.exists().where(identity.within([name]).readable(), documents.c.state == "present")
-        return bool(db.scalar(sa.select(readable)))
+    readable = sa.exists().where(identity.within([name]).readable(), documents.c.state == "present")
+    return bool(catalog.scalar(sa.select(readable)))

@@ -86,7 +86,7 @@ def text_rewritten(
         read = (table_records.c.document == document) & (table_records.c.version == version)
         for name in db.scalars(sa.select(table_records.c.table).distinct().where(read)).all():
             _trace(keys, db, name, read)
-        for former in rows.fetch(db, FormerRecord, sa.select(former_records).filter_by(**which)):
+        for former in rows.find(db, FormerRecord, **which):
             start, end = shift(former.start), shift(former.end)
             moved = {"start": start, "end": end, "wording": keys.digest("wording", wording(text, start, end))}
             db.execute(sa.update(former_records).filter_by(record=former.record).values(moved))

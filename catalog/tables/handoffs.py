@@ -6,7 +6,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from catalog import rows
-from catalog.database import in_groups
+from catalog.database import Queryable, in_groups
 from catalog.schema.base import now
 from catalog.schema.tables import Handoff, HandoffDocument, Outcome, Signature, handoff_documents, handoffs
 from catalog.tables import backlog
@@ -34,7 +34,7 @@ def named(db: sa.Connection, table: Table, ids: Iterable[str]) -> list[Handoff]:
     return [each for group in in_groups(ids) for each in rows.fetch(db, Handoff, query.where(handoffs.c.id.in_(group)))]
 
 
-def ids_in(db: sa.Connection, table: Table, state: HandoffState) -> list[str]:
+def ids_in(db: Queryable, table: Table, state: HandoffState) -> list[str]:
     query = sa.select(handoffs.c.id).filter_by(table=table.name, state=state)
     return list(db.scalars(query.order_by(handoffs.c.created)))
 
@@ -45,13 +45,12 @@ def ids_of_latest_batch(db: sa.Connection, table: Table) -> list[str]:
     return list(db.scalars(own.filter_by(batch=batch)))
 
 
-def last_done(db: sa.Connection, table: str) -> datetime | None:
-    last: datetime | None = db.scalar(sa.select(sa.func.max(handoffs.c.finished)).filter_by(table=table, state="done"))
-    return last
+def last_done(db: Queryable, table: str) -> datetime | None:
+    return db.scalar(sa.select(sa.func.max(handoffs.c.finished)).filter_by(table=table, state="done"))
 
 
 def entries(db: sa.Connection, name: str) -> list[HandoffDocument]:
-    return rows.fetch(db, HandoffDocument, sa.select(handoff_documents).filter_by(handoff=name))
+    return rows.find(db, HandoffDocument, handoff=name)
 
 
 def keep_current(db: sa.Connection, table: Table, name: str, usable: Iterable[str]) -> set[str]:

@@ -20,8 +20,7 @@ def announce(catalog: Catalog) -> None:
     """
     if not catalog.settings.notify:
         return
-    with catalog.read() as db:
-        stored = rows.fetch(db, Source, sa.select(sources))
+    stored = rows.find(catalog, Source)
     for row in stored:
         if (source := catalog.settings.sources.get(row.name)) and source.tenant == row.tenant:
             for kind, message in _troubles(source, row):

@@ -18,9 +18,8 @@ def page(catalog: Catalog, identity: Identity, only: Filter, limit: int, before:
     wanted += [at.time >= only.since] if only.since else []
     wanted += [at.time < only.until] if only.until else []
     wanted += [] if before is None else [at.number < before]
-    with catalog.read() as db:
-        query = sa.select(audit_log).where(*wanted).order_by(at.number.desc())
-        found = rows.fetch(db, AuditRecord, query.limit(limit + 1))
+    query = sa.select(audit_log).where(*wanted).order_by(at.number.desc())
+    found = rows.fetch(catalog, AuditRecord, query.limit(limit + 1))
     # The details may count or identify documents, whoever may read them.
     hidden = {} if identity.is_operator else {"details": None}
     records = [LogRecord.model_validate(each._asdict() | hidden) for each in found[:limit]]

@@ -67,10 +67,9 @@ def counts(catalog: Catalog, identity: Identity, since: datetime) -> Ratings:
     query = sa.select(*groups, sa.func.count()).join(ratings, ratings.c.answer == answers.c.id)
     query = query.where(scope, answers.c.time >= since)
     days, agents = defaultdict[str, Counter[str]](Counter), defaultdict[str, Counter[str]](Counter)
-    with catalog.read() as db:
-        for day, agent, rating, count in db.execute(query.group_by(*groups).order_by(groups[0])):
-            days[str(day)][rating] += count
-            agents[agent][rating] += count
+    for day, agent, rating, count in catalog.execute(query.group_by(*groups).order_by(groups[0])):
+        days[str(day)][rating] += count
+        agents[agent][rating] += count
     return Ratings(
         good=sum(votes["good"] for votes in days.values()),
         bad=sum(votes["bad"] for votes in days.values()),

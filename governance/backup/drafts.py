@@ -34,8 +34,7 @@ def for_backup(catalog: Catalog, parent: Path) -> AbstractContextManager[Path]:
 
 
 def sweep_last_backup(catalog: Catalog) -> None:
-    with catalog.read() as db:
-        parent = facts.read(db).get(_LAST_BACKUP)
+    parent = facts.read(catalog).get(_LAST_BACKUP)
     if parent:
         sweep(Path(json.loads(parent)))
 

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from catalog import facts
+from catalog import facts, rows
 from catalog.erasures import catalog_location, record_folder, revocations
 from catalog.erasures.record_folder import PLACE, RECORD, Record
 from catalog.schema.erasure import Erasure, erasures
@@ -52,7 +52,7 @@ def is_own(catalog: Catalog, about: Mapping[str, str]) -> bool:
     """
     if about["id"] != catalog.id:
         return False
-    return record_folder.reconcile(catalog)[0] == Record.named_in(about) or PLACE not in about
+    return record_folder.reconcile(catalog).record == Record.named_in(about) or PLACE not in about
 
 
 def is_complete(about: Mapping[str, str]) -> bool:
@@ -66,8 +66,8 @@ def of(catalog: Catalog, about: Mapping[str, str]) -> Inheritance:
     with catalog.read() as db:
         here = catalog_location.of(catalog, db)
     if about["id"] == catalog.id:
-        own, _ = record_folder.reconcile(catalog)
-        found, others = record_folder.in_catalog(catalog), [] if is_own(catalog, about) else [saved]
+        own = record_folder.reconcile(catalog).record
+        found, others = rows.find(catalog, Erasure), [] if is_own(catalog, about) else [saved]
     else:
         before = [each for each in record_folder.kept_at(catalog.keys, here) if each.name.startswith(about["id"])]
         own = _free(catalog, before, saved, about.get(PLACE)) or Record.new(about["id"])

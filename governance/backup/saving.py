@@ -29,7 +29,7 @@ def save(catalog: Catalog, path: Path) -> Saved:
     if path.exists() or not path.parent.is_dir():
         raise UsageError(f"Cannot write {path}; name a folder that exists, or a new file in one.")
     settings = catalog.keys.seal((catalog.home / FILE_NAME).read_bytes().hex()).hex()
-    record, _ = record_folder.reconcile(catalog)
+    record = record_folder.reconcile(catalog).record
     with drafts.for_backup(catalog, path.parent) as folder:
         with closing(Database(None, folder)) as draft:
             with catalog.read() as source, draft.write() as target:

@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from catalog.access.identity import Identity
 from catalog.audit import chain
 from catalog.documents import names, tenancy
-from catalog.erasures import records
+from catalog.erasures import record_folder, records
 from catalog.schema.base import now
 from catalog.schema.erasure import Erasure, Marks, erasures
 from catalog.store import Catalog
@@ -50,8 +50,7 @@ def erase(catalog: Catalog, projection: Projection, identity: Identity, target: 
     if (target.document is not None) + bool(target.subject) + (target.user is not None) != 1:
         raise UsageError("Say what to erase with exactly one of --document, --subject and --user.")
     resume(catalog)
-    with catalog.read() as db:
-        identity = identity.with_retired_sources(db)
+    identity = identity.with_retired_sources(catalog)
     plan, former = _plan(catalog, identity, target), list(_in_former_tenants(catalog, identity, target))
     left = leftovers.of(catalog, plan.tenant, plan.marks, target.subject)
     told = partial(receipt.describe, identity, plan.kind, left, [each.tenant for each in former])
@@ -70,7 +69,7 @@ def erase(catalog: Catalog, projection: Projection, identity: Identity, target: 
 
 def resume(catalog: Catalog) -> int:
     """Carry out the erasures that are unfinished in this catalog, and count them. The files are then due a purge."""
-    if not (waiting := records.unfinished(catalog)):
+    if not (waiting := record_folder.reconcile(catalog).unfinished):
         return 0
     with _saying_what_stands([each.id for each in waiting]), rewriting.lock(catalog):
         return len(_carry_out_all(catalog, {}, None))
@@ -124,7 +123,7 @@ def _in_former_tenants(catalog: Catalog, identity: Identity, target: Target) -> 
 
 def _carry_out_all(catalog: Catalog, plans: Mapping[str, _Plan], by: str | None) -> dict[str, tuple[Erasure, Extent]]:
     done = {}
-    for record in records.unfinished(catalog):
+    for record in record_folder.reconcile(catalog).unfinished:
         plan = plans.get(record.id, _Plan(record.tenant, record.kind, record.marks))
         extent = _reach(catalog, plan, carry_out=True)
         _finish(catalog, record, extent, by if record.id in plans else None)

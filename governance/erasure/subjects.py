@@ -127,10 +127,7 @@ def reach(catalog: Catalog, tenant: str, marks: SubjectMarks, carry_out: bool, s
 
 
 def named_documents(catalog: Catalog, tenant: str) -> list[Document]:
-    with catalog.read() as db:
-        return rows.fetch(
-            db, Document, sa.select(documents).filter_by(tenant=tenant).where(documents.c.state != "erased")
-        )
+    return rows.find(catalog, Document, documents.c.state != "erased", tenant=tenant)
 
 
 def _redacted(row: Document, found: _Found, in_name: bool) -> Redacted:

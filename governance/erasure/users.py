@@ -28,8 +28,7 @@ def marks(catalog: Catalog, tenant: str, user: str) -> UserMarks:
 
 
 def _users(catalog: Catalog, tenant: str) -> set[str]:
-    with catalog.read() as db:
-        recorded = db.scalars(sa.select(audit_log.c.user).distinct().where(audit_log.c.tenant == tenant)).all()
+    recorded = catalog.scalars(sa.select(audit_log.c.user).distinct().where(audit_log.c.tenant == tenant)).all()
     return {
         user for user in (*recorded, *catalog.settings.tenant(tenant).users) if user and not user.startswith(ERASED)
     }

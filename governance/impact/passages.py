@@ -54,7 +54,7 @@ def _successor(catalog: Catalog, db: sa.Connection, identity: Identity, old: Pas
         same_place = bool(old.heading) and chunk.heading == old.heading
         return len(words & theirs) / len(words | theirs) + _LEAST_LIKENESS * same_place
 
-    candidates = rows.stream(db, Chunk, sa.select(chunks).where(chunks.c.content == content, gained))
+    candidates = rows.find(db, Chunk, chunks.c.content == content, gained)
     best = max(candidates, key=likeness, default=None)
     if best is None or likeness(best) < _LEAST_LIKENESS:
         return None

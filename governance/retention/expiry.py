@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from collections.abc import Collection
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
@@ -14,9 +15,7 @@ from catalog.schema.base import now
 from catalog.schema.erasure import removed_sources
 from catalog.schema.knowledge import documents, sources, versions
 from catalog.store import Catalog
-from governance import text_removal
 from governance.retention import clock
-from governance.text_removal.contract import Expiry
 from pipelines.indexing import housekeeping
 
 
@@ -36,9 +35,8 @@ def apply(catalog: Catalog) -> Counter[str]:
     def cutoff(period: timedelta | None) -> datetime | None:
         return present - period if period else None
 
-    for tenant in _tenants(catalog):
-        expiry = Expiry(tenant, cutoff(periods.answers), cutoff(periods.memories or periods.answers))
-        counts.update(text_removal.remove(catalog, expiry, carry_out=True))
+    for tenant in sorted({*catalog.settings.tenant_names, *catalog.scalars(sa.select(sources.c.tenant))}):
+        counts.update(_remove(catalog, tenant, cutoff(periods.answers), cutoff(periods.memories or periods.answers)))
         if before := cutoff(periods.versions):
             _end_removed_sources(catalog, tenant, before)
             counts.update(_expire_versions(catalog, tenant, before))
@@ -47,9 +45,12 @@ def apply(catalog: Catalog) -> Counter[str]:
     return counts
 
 
-def _tenants(catalog: Catalog) -> list[str]:
-    with catalog.read() as db:
-        return sorted({*catalog.settings.tenant_names, *db.scalars(sa.select(sources.c.tenant))})
+def _remove(
+    catalog: Catalog, tenant: str, answers: datetime | None, memories: datetime | None, gone: Collection[str] = ()
+) -> dict[str, int]:
+    from governance.text_removal import contract, remove  # most knowledge bases keep everything
+
+    return remove(catalog, contract.Expiry(tenant, answers, memories, gone), carry_out=True)
 
 
 def _note_removed_sources(catalog: Catalog) -> None:
@@ -79,12 +80,9 @@ def _expire_versions(catalog: Catalog, tenant: str, cutoff: datetime) -> dict[st
     due = (versions.c.ended < cutoff) & versions.c.content.is_not(None)
     is_last = (documents.c.state == "deleted") & (documents.c.version == versions.c.number)
     query = sa.select(documents.c.id, is_last.label("is_last")).join(versions).where(due, documents.c.tenant == tenant)
-    with catalog.read() as db:
-        if not (rows := db.execute(query).all()):
-            return {}
-    counts = text_removal.remove(
-        catalog, Expiry(tenant, documents={row.id for row in rows if row.is_last}), carry_out=True
-    )
+    if not (rows := catalog.execute(query).all()):
+        return {}
+    counts = _remove(catalog, tenant, None, None, {row.id for row in rows if row.is_last})
     with catalog.write() as db:
         for group in in_groups({row.id for row in rows}):
             db.execute(sa.update(versions).where(due, versions.c.document.in_(group)).values(content=None, url=None))

@@ -35,7 +35,7 @@ class Memories(StoredText):
     columns = tuple(memories.c["text", "typed", "user"])
 
     def erase_user(self, catalog: Catalog, user: ErasedUser) -> Edits:
-        yield Edit("memories", memories, Memory, _theirs(memories, user) & (memories.c.time <= user.until))
+        yield Edit("memories", Memory, _theirs(memories, user) & (memories.c.time <= user.until))
 
     def rewrite(self, catalog: Catalog, rewrite: Rewrite) -> Edits:
         def revise(row: Memory) -> Memory:
@@ -45,14 +45,14 @@ class Memories(StoredText):
                 return row
             return row._replace(text=text, typed=catalog.keys.seal_values(still_used(kept, text)))
 
-        yield Edit("memories", memories, Memory, memories.c.tenant == rewrite.tenant, revise)
+        yield Edit("memories", Memory, memories.c.tenant == rewrite.tenant, revise)
 
     def expire(self, catalog: Catalog, expiry: Expiry) -> Edits:
         own = memories.c.tenant == expiry.tenant
         if expiry.memories_before:
-            yield Edit("memories", memories, Memory, own & (memories.c.time < expiry.memories_before))
+            yield Edit("memories", Memory, own & (memories.c.time < expiry.memories_before))
         if expiry.documents:
-            yield Edit("memories", memories, Memory, own, lambda row: None if _derives(row, expiry) else row)
+            yield Edit("memories", Memory, own, lambda row: None if _derives(row, expiry) else row)
 
     def drop_projections(self, catalog: Catalog, tenant: str) -> None:
         memory.drop_indexes(catalog, tenant)
@@ -64,9 +64,9 @@ class ToolCalls(StoredText):
     def erase_user(self, catalog: Catalog, user: ErasedUser) -> Edits:
         at = tool_calls.c
         made = _theirs(tool_calls, user) & (at.created <= user.until)
-        yield Edit("tool_calls", tool_calls, ToolCall, made, lambda row: _removed(row._replace(user=ERASED)))
+        yield Edit("tool_calls", ToolCall, made, lambda row: _removed(row._replace(user=ERASED)))
         decided = (at.tenant == user.tenant) & (at.reviewer == user.name) & (at.decided <= user.until)
-        yield Edit("tool_calls", tool_calls, ToolCall, decided, lambda row: row._replace(reviewer=None))
+        yield Edit("tool_calls", ToolCall, decided, lambda row: row._replace(reviewer=None))
 
     def rewrite(self, catalog: Catalog, rewrite: Rewrite) -> Edits:
         def revise(row: ToolCall) -> ToolCall | None:
@@ -81,17 +81,15 @@ class ToolCalls(StoredText):
             # Without its real arguments, a waiting call could never run.
             return None if row.state == "pending" else new._replace(sealed=None)
 
-        yield Edit("tool_calls", tool_calls, ToolCall, tool_calls.c.tenant == rewrite.tenant, revise)
+        yield Edit("tool_calls", ToolCall, tool_calls.c.tenant == rewrite.tenant, revise)
 
     def expire(self, catalog: Catalog, expiry: Expiry) -> Edits:
         own = tool_calls.c.tenant == expiry.tenant
         if expiry.answers_before:
             made = sa.func.coalesce(tool_calls.c.decided, tool_calls.c.created)
-            yield Edit("tool_calls", tool_calls, ToolCall, own & (made < expiry.answers_before), _removed)
+            yield Edit("tool_calls", ToolCall, own & (made < expiry.answers_before), _removed)
         if expiry.documents:
-            yield Edit(
-                "tool_calls", tool_calls, ToolCall, own, lambda row: _removed(row) if _derives(row, expiry) else row
-            )
+            yield Edit("tool_calls", ToolCall, own, lambda row: _removed(row) if _derives(row, expiry) else row)
 
 
 class Usage(StoredText):
@@ -100,9 +98,9 @@ class Usage(StoredText):
     columns = (sessions.c.user, tallies.c.scope, reservations.c.scope)
 
     def erase_user(self, catalog: Catalog, user: ErasedUser) -> Edits:
-        yield Edit("sessions", sessions, Session, _theirs(sessions, user) & (sessions.c.created <= user.until))
+        yield Edit("sessions", Session, _theirs(sessions, user) & (sessions.c.created <= user.until))
         for table, row in ((tallies, Tally), (reservations, Reservation)):
-            yield Edit(None, table, row, (table.c.tenant == user.tenant) & (table.c.scope == f"user:{user.name}"))
+            yield Edit(None, row, (table.c.tenant == user.tenant) & (table.c.scope == f"user:{user.name}"))
 
 
 class Prompts(StoredText):
@@ -123,7 +121,7 @@ class Prompts(StoredText):
             for agent in {row.agent for row, _ in changes}:
                 registry.change_state(db, rewrite.tenant, agent)
 
-        yield Edit("prompts", agent_versions, AgentVersion, agent_versions.c.tenant == rewrite.tenant, revise, announce)
+        yield Edit("prompts", AgentVersion, agent_versions.c.tenant == rewrite.tenant, revise, announce)
 
 
 def _theirs(table: sa.Table, user: ErasedUser) -> sa.ColumnElement[bool]:

@@ -39,23 +39,17 @@ class Answers(StoredText):
     def erase_documents(self, catalog: Catalog, erased: ErasedDocuments) -> Edits:
         audit, quoting = _auditing(catalog, erased.tenant, "answer erased"), _quoting(catalog, erased)
         for group in in_groups(quoting):
-            yield Edit("answers", answer_texts, AnswerText, answer_texts.c.id.in_(group), then=audit)
+            yield Edit("answers", AnswerText, answer_texts.c.id.in_(group), then=audit)
         unname = partial(answer_records.with_texts_changed, change=_unnaming(erased))
         for group in in_groups(_drawn_on(catalog, erased.names).keys() - quoting):
-            yield Edit("names_in_answers", answer_texts, AnswerText, answer_texts.c.id.in_(group), unname, audit)
+            yield Edit("names_in_answers", AnswerText, answer_texts.c.id.in_(group), unname, audit)
 
     def erase_user(self, catalog: Catalog, user: ErasedUser) -> Edits:
         def remove_texts(db: sa.Connection, changes: Changes[Answer]) -> None:
             answer_records.remove_texts(catalog.keys, db, user.tenant, [row.id for row, _ in changes], "answer erased")
 
-        yield Edit(
-            "answers",
-            answers,
-            Answer,
-            _asked_by(user),
-            lambda row: row._replace(user=ERASED, session=None),
-            remove_texts,
-        )
+        unnamed = partial(Answer._replace, user=ERASED, session=None)
+        yield Edit("answers", Answer, _asked_by(user), unnamed, remove_texts)
 
     def rewrite(self, catalog: Catalog, rewrite: Rewrite) -> Edits:
         drawn_on = _drawn_on(catalog, rewrite.documents)
@@ -72,12 +66,12 @@ class Answers(StoredText):
 
         audit = _auditing(catalog, rewrite.tenant, "answer redacted" if rewrite.erased else "answer rescrubbed")
         own = _of(answer_texts.c.id, answers.c.tenant == rewrite.tenant)
-        yield Edit("answers", answer_texts, AnswerText, own, revise, audit)
+        yield Edit("answers", AnswerText, own, revise, audit)
 
     def expire(self, catalog: Catalog, expiry: Expiry) -> Edits:
         if expiry.answers_before:
             due = _of(answer_texts.c.id, _asked_before(expiry.tenant, expiry.answers_before))
-            yield Edit("answers", answer_texts, AnswerText, due, then=_auditing(catalog, expiry.tenant, "retention"))
+            yield Edit("answers", AnswerText, due, then=_auditing(catalog, expiry.tenant, "retention"))
 
 
 class Ratings(StoredText):
@@ -91,12 +85,12 @@ class Ratings(StoredText):
         def revise(row: Rating) -> Rating | None:
             return None if row.answer in quoting else row._replace(comment=rewritten(row.comment, unname))
 
-        yield Edit("ratings", ratings, Rating, _of(ratings.c.answer, answers.c.tenant == erased.tenant), revise)
+        yield Edit("ratings", Rating, _of(ratings.c.answer, answers.c.tenant == erased.tenant), revise)
 
     def erase_user(self, catalog: Catalog, user: ErasedUser) -> Edits:
         theirs = (ratings.c.user == user.name) & (ratings.c.time <= user.until)
         theirs &= _of(ratings.c.answer, answers.c.tenant == user.tenant)
-        yield Edit("ratings", ratings, Rating, theirs | _of(ratings.c.answer, _asked_by(user)))
+        yield Edit("ratings", Rating, theirs | _of(ratings.c.answer, _asked_by(user)))
 
     def rewrite(self, catalog: Catalog, rewrite: Rewrite) -> Edits:
         drawn_on = _drawn_on(catalog, rewrite.documents)
@@ -106,11 +100,11 @@ class Ratings(StoredText):
             return row._replace(comment=rewritten(row.comment, revision.change))
 
         own = _of(ratings.c.answer, answers.c.tenant == rewrite.tenant)
-        yield Edit("ratings", ratings, Rating, own & (ratings.c.comment != ""), revise)
+        yield Edit("ratings", Rating, own & (ratings.c.comment != ""), revise)
 
     def expire(self, catalog: Catalog, expiry: Expiry) -> Edits:
         if before := expiry.answers_before:
-            yield Edit("ratings", ratings, Rating, _of(ratings.c.answer, _asked_before(expiry.tenant, before)))
+            yield Edit("ratings", Rating, _of(ratings.c.answer, _asked_before(expiry.tenant, before)))
 
 
 class AuditLog(StoredText):
@@ -121,7 +115,7 @@ class AuditLog(StoredText):
     def erase_user(self, catalog: Catalog, user: ErasedUser) -> Edits:
         at, anonymous = audit_log.c, chain.anonymous(catalog.keys, user.tenant, user.name)
         theirs = (at.tenant == user.tenant) & (at.user == user.name) & (at.time <= user.until)
-        yield Edit("audit_records", audit_log, AuditRecord, theirs, lambda row: row._replace(user=anonymous))
+        yield Edit("audit_records", AuditRecord, theirs, lambda row: row._replace(user=anonymous))
 
 
 def _unnaming(erased: ErasedDocuments) -> Change:

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from catalog.erasures.mentions import Mentions
 from catalog.erasures.screening import Change, map_texts
+from catalog.schema.base import TABLES
 from catalog.store import Catalog
 from ragtrail.common.text.scrubbed import ScrubbedText, phrase, rewritten
 
@@ -78,11 +79,14 @@ class Rewrite:
 @dataclass(frozen=True, slots=True)
 class Edit(Generic[R]):
     name: str | None  # under which its rows are counted
-    table: sa.Table
     row: type[R]
     where: sa.ColumnElement[bool]
     revise: Callable[[R], R | None] = lambda row: None  # None deletes the row; it may read the catalog, but not write
     then: Callable[[sa.Connection, Changes[R]], None] | None = None  # in the same transaction
+
+    @property
+    def table(self) -> sa.Table:
+        return TABLES[self.row]
 
 
 Edits = Iterable[Edit[Any]]

@@ -17,9 +17,7 @@ class KeyLabels(StoredText):
     def rewrite(self, catalog: Catalog, rewrite: Rewrite) -> Edits:
         if erased := rewrite.erased:
             listed = (credentials.c.tenant == rewrite.tenant) | credentials.c.tenant.is_(None)
-            yield Edit(
-                "key_labels", credentials, Credential, listed, lambda row: row._replace(label=erased.erase(row.label))
-            )
+            yield Edit("key_labels", Credential, listed, lambda row: row._replace(label=erased.erase(row.label)))
 
 
 class Notices(StoredText):
@@ -30,7 +28,7 @@ class Notices(StoredText):
     def rewrite(self, catalog: Catalog, rewrite: Rewrite) -> Edits:
         if erased := rewrite.erased:
             waiting = (notices.c.tenant == rewrite.tenant) & notices.c.message.is_not(None)
-            yield Edit("notices", notices, Notice, waiting, lambda row: row._replace(message=erased.erase(row.message)))
+            yield Edit("notices", Notice, waiting, lambda row: row._replace(message=erased.erase(row.message)))
 
 
 class Links(StoredText):
@@ -47,6 +45,6 @@ class Links(StoredText):
             return row._replace(url=None) if rewrite.may_change(link) and erased.occur_in(link) else row
 
         own = sa.exists().where(documents.c.id == versions.c.document, documents.c.tenant == rewrite.tenant)
-        yield Edit("links", versions, Version, own & versions.c.url.is_not(None), revise)
+        yield Edit("links", Version, own & versions.c.url.is_not(None), revise)
         own = sa.exists().where(contents.c.id == readings.c.content, contents.c.tenant == rewrite.tenant)
-        yield Edit(None, readings, Reading, own & readings.c.url.is_not(None), revise)
+        yield Edit(None, Reading, own & readings.c.url.is_not(None), revise)

@@ -42,15 +42,9 @@ class _Found:
 def follow_policy(batch: Batch, projection: Projection) -> int:
     """It covers the text of files long gone too. Returns how many texts changed."""
     catalog, rewritten = batch.catalog, 0
-    with catalog.read() as db:
-        if db.scalar(sa.select(sources.c.policy_key).where(batch.rules.row)) == batch.scrubber.key:
-            return 0
-        has_documents = db.scalar(sa.select(sa.exists().where(batch.rules.documents)))
-    if has_documents:
-        with (
-            rewriting.lock(catalog),
-            catalog.lock(pending_rewrites.LOCK),
-        ):  # the purge that it orders must wait for its end
+    if catalog.scalar(sa.select(sa.exists().where(batch.rules.documents))):
+        # The purge that it orders must wait for its end.
+        with rewriting.lock(catalog), catalog.lock(pending_rewrites.LOCK):
             rewritten = _rescrub(batch)
         with catalog.write() as db:  # what interrupted batches have read, they read under the old policy
             earlier = sa.select(batches.c.id).filter_by(tenant=batch.tenant, source=batch.rules.name)
@@ -67,9 +61,7 @@ def _rescrub(batch: Batch) -> int:
     in_scope = versions.c.document.in_(sa.select(documents.c.id).where(batch.rules.documents))
     with catalog.read() as db:
         ids = db.scalars(sa.select(versions.c.content).distinct().where(in_scope)).all()
-        named = rows.fetch(
-            db, Document, sa.select(documents).where(batch.rules.documents, documents.c.state != "erased")
-        )
+        named = rows.find(db, Document, batch.rules.documents, documents.c.state != "erased")
     scanned = ((name, _Found.of(scrubber.scrub(content.text))) for name, content in rewriting.load(catalog, ids))
     texts = {name: found for name, found in scanned if found.pseudonyms}
     renamed = {

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from catalog.database import in_groups
 from catalog.erasures.screening import Change, map_texts, still_used, texts_in
+from catalog.schema.base import TABLES
 from catalog.schema.knowledge import documents
 from catalog.schema.tables import (
     Cell,
@@ -15,7 +16,6 @@ from catalog.schema.tables import (
     HandoffDocument,
     TableDecision,
     TableRecord,
-    former_records,
     handoff_documents,
     table_decisions,
     table_records,
@@ -46,12 +46,12 @@ class TableRecords(StoredText):
             return row._replace(records=[each._replace(cells=_cells(each.cells, change)) for each in row.records])
 
         own = _in(table_records, rewrite.tenant)
-        yield Edit("table_rows", table_records, TableRecord, own, record, _keep_conflicts_settled)
-        yield Edit(None, handoff_documents, HandoffDocument, _in(handoff_documents, rewrite.tenant), entry)
+        yield Edit("table_rows", TableRecord, own, record, _keep_conflicts_settled)
+        yield Edit(None, HandoffDocument, _in(handoff_documents, rewrite.tenant), entry)
 
     def expire(self, catalog: Catalog, expiry: Expiry) -> Edits:
-        yield from _deleting("table_rows", table_records, TableRecord, expiry)
-        yield from _deleting(None, handoff_documents, HandoffDocument, expiry)
+        yield from _deleting("table_rows", TableRecord, expiry)
+        yield from _deleting(None, HandoffDocument, expiry)
 
 
 class TableDecisions(StoredText):
@@ -62,7 +62,7 @@ class TableDecisions(StoredText):
     def erase_user(self, catalog: Catalog, user: ErasedUser) -> Edits:
         at = table_decisions.c
         theirs = _in(table_decisions, user.tenant) & (at.user == user.name) & (at.time <= user.until)
-        yield Edit("table_decisions", table_decisions, TableDecision, theirs, lambda row: row._replace(user=None))
+        yield Edit("table_decisions", TableDecision, theirs, lambda row: row._replace(user=None))
 
     def rewrite(self, catalog: Catalog, rewrite: Rewrite) -> Edits:
         def revise(row: TableDecision) -> TableDecision:
@@ -74,19 +74,19 @@ class TableDecisions(StoredText):
             kept = still_used(revision.originals, corrections)
             return row._replace(corrections=corrections, originals=catalog.keys.seal(json.dumps(kept)))
 
-        yield Edit("table_decisions", table_decisions, TableDecision, _in(table_decisions, rewrite.tenant), revise)
+        yield Edit("table_decisions", TableDecision, _in(table_decisions, rewrite.tenant), revise)
 
     def expire(self, catalog: Catalog, expiry: Expiry) -> Edits:
-        yield from _deleting("table_decisions", table_decisions, TableDecision, expiry)
-        yield from _deleting(None, former_records, FormerRecord, expiry)
+        yield from _deleting("table_decisions", TableDecision, expiry)
+        yield from _deleting(None, FormerRecord, expiry)
 
 
 def _in(table: sa.Table, tenant: str) -> sa.ColumnElement[bool]:
     return sa.exists().where(documents.c.id == table.c.document, documents.c.tenant == tenant)
 
 
-def _deleting(name: str | None, table: sa.Table, row: type[R], expiry: Expiry) -> Edits:
-    return (Edit(name, table, row, table.c.document.in_(group)) for group in in_groups(expiry.documents))
+def _deleting(name: str | None, row: type[R], expiry: Expiry) -> Edits:
+    return (Edit(name, row, TABLES[row].c.document.in_(group)) for group in in_groups(expiry.documents))
 
 
 def _cells(cells: Mapping[str, Cell], change: Change) -> dict[str, Cell]:

@@ -86,8 +86,8 @@ def _answer_problems(keys: Keys, db: sa.Connection, recorded: dict[str, JsonValu
 def _text_problems(keys: Keys, db: sa.Connection) -> Iterator[str]:
     for group in in_groups(rows.stream(db, knowledge.Content, _in_order(contents, 50)), 50):
         ids = [content.id for content in group]
-        values = rows.fetch(db, VaultEntry, sa.select(vault).where(vault.c.content.in_(ids)))
-        cuts = rows.fetch(db, Chunk, sa.select(chunks).where(chunks.c.content.in_(ids)))
+        values = rows.find(db, VaultEntry, vault.c.content.in_(ids))
+        cuts = rows.find(db, Chunk, chunks.c.content.in_(ids))
         for content in group:
             if not _is_intact(keys, content, values, cuts):
                 holders = sa.select(documents.c.name, versions.c.number).join(versions).filter_by(content=content.id)

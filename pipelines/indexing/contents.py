@@ -24,7 +24,6 @@ from privacy.scrubber import Scrubbed
 from ragtrail.common import progress
 from ragtrail.common.text.characters import PLACEHOLDER, is_chinese
 from ragtrail.common.text.scrubbed import ScrubbedText, derived, rewritten
-from retrieval.likeness import sketch
 from retrieval.model_text import embeddable, searchable
 from retrieval.point_ids import chunk_key
 
@@ -51,6 +50,8 @@ class Content:
 
     def row(self, keys: Keys, tenant: str) -> knowledge.Content:
         """Work this out before taking the write lock."""
+        from retrieval.likeness import sketch
+
         kinds = Counter(match["type"] for match in PLACEHOLDER.finditer(self.text) if match[0] in self.originals)
         name, pages = self.id(keys, tenant), list(self.pages)
         return knowledge.Content(name, tenant, self.format, pages, dict(kinds), sketch(self.text), self.text)
@@ -69,8 +70,7 @@ def embedder_of(catalog: Catalog, model: str) -> "AnyEmbedder":
     """With the same weights in every process that shares the catalog."""
     from inference.models import embedder
 
-    with catalog.read() as db:
-        recorded = indexes.weights(db, model)
+    recorded = indexes.weights(catalog, model)
     if recorded is None:
         own = embedder(catalog.settings.models, model).weights
         with catalog.write() as db:
@@ -82,8 +82,7 @@ def chunk(catalog: Catalog, recipe: Recipe, content_ids: Collection[str]) -> int
     """Return how many chunks were new."""
     chunked = sa.exists().where(chunks.c.content == contents.c.id, chunks.c.chunking == recipe.chunking)
     waiting = sa.select(contents).where(contents.c.id.in_(content_ids), ~chunked, contents.c.text != "")
-    with catalog.read() as db:
-        unchunked = rows.fetch(db, knowledge.Content, waiting)
+    unchunked = rows.fetch(catalog, knowledge.Content, waiting)
     if not unchunked:
         return 0
     embedder = embedder_of(catalog, recipe.model)
@@ -115,9 +114,8 @@ def embed(
 ) -> int:
     """Return how many vectors were new. Each group is saved as it is done, so an interrupted run keeps it."""
     waiting = sa.select(chunks.c.vector, chunks.c.heading, chunks.c.context, chunks.c.text)
-    with catalog.read() as db:
-        found = db.execute(waiting.where(chunks.c.content.in_(content_ids), unembedded(recipe)))
-        texts = {key: rewritten(searchable(*parts), embeddable) for key, *parts in found}
+    found = catalog.execute(waiting.where(chunks.c.content.in_(content_ids), unembedded(recipe)))
+    texts = {key: rewritten(searchable(*parts), embeddable) for key, *parts in found}
     if not texts:
         return 0
     embedder = embedder_of(catalog, recipe.model)

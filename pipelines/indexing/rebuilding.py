@@ -35,8 +35,7 @@ def follow_settings(catalog: Catalog, projection: Projection) -> int:
 
 
 def _is_wanted(catalog: Catalog) -> bool:
-    with catalog.read() as db:
-        index = indexes.active(db)
+    index = indexes.active(catalog)
     wanted = (contents.wanted_recipe(catalog.settings), catalog.settings.storage.qdrant)
     return index is not None and (Recipe.of(index), index.server) == wanted
 
@@ -69,8 +68,7 @@ def rebuild(catalog: Catalog, projection: Projection) -> int:
     That is none as a rule: the new index has the old one's model, as only a sync follows a change of model.
     """
     with catalog.lock("rebuild"):
-        with catalog.read() as db:
-            index = indexes.active(db)
+        index = indexes.active(catalog)
         return _rebuild(catalog, projection, Recipe.of(index) if index else contents.wanted_recipe(catalog.settings))
 
 
@@ -87,8 +85,7 @@ def _rebuild(catalog: Catalog, projection: Projection, recipe: Recipe) -> int:
     index.create(new.dimensions)
     while not (optimised and _switch(catalog, new)):
         # Documents published meanwhile wait in the new index's queue too.
-        with catalog.read() as db:
-            last = db.scalar(sa.select(sa.func.max(index_queue.c.number))) or 0
+        last = catalog.scalar(sa.select(sa.func.max(index_queue.c.number))) or 0
         embedded += _prepare_served(catalog, recipe, new)
         projection.catch_up(new, up_to=last)
         if not optimised:
@@ -103,8 +100,7 @@ def _prepare_served(catalog: Catalog, recipe: Recipe, queued_for: Index | None) 
     query = sa.select(versions.c.content).distinct().select_from(indexes.NEWEST).where(indexes.SERVED)
     if queued_for:
         query = query.where(versions.c.document.in_(sa.select(index_queue.c.document).filter_by(index=queued_for.id)))
-    with catalog.read() as db:
-        ids = db.scalars(query).all()
+    ids = catalog.scalars(query).all()
     embedded = 0
     with progress.task("Preparing a new index", len(ids)) as advance:
         for group in in_groups(ids, 100):
@@ -114,9 +110,8 @@ def _prepare_served(catalog: Catalog, recipe: Recipe, queued_for: Index | None) 
 
 
 def _dimensions(catalog: Catalog, recipe: Recipe) -> int:
-    with catalog.read() as db:
-        if stored := db.scalar(sa.select(vectors.c.vector).where(vectors.c.model == recipe.model).limit(1)):
-            return len(stored) // 4
+    if stored := catalog.scalar(sa.select(vectors.c.vector).where(vectors.c.model == recipe.model).limit(1)):
+        return len(stored) // 4
     return len(contents.embedder_of(catalog, recipe.model).question(phrase("size")))
 
 
@@ -131,8 +126,7 @@ def _switch(catalog: Catalog, new: Index) -> bool:
 
 
 def _drop_inactive(catalog: Catalog, projection: Projection) -> None:
-    with catalog.read() as db:
-        inactive = rows.fetch(db, Index, sa.select(index_table).where(~index_table.c.active))
+    inactive = rows.find(catalog, Index, ~index_table.c.active)
     for row in inactive:
         projection.drop(row)
 
@@ -144,8 +138,7 @@ def prepared(
     """A write transaction in which these contents are chunked and embedded for the active index, and the count."""
     embedded = 0
     while True:
-        with catalog.read() as db:
-            index = indexes.active(db)
+        index = indexes.active(catalog)
         if index:
             embedded += contents.prepare(catalog, Recipe.of(index), content_ids, advance)
         with catalog.write() as db:

@@ -45,8 +45,7 @@ class Pipeline:
         return f"sync_{self.slug}"
 
     def stored(self, catalog: Catalog) -> Source | None:
-        with catalog.read() as db:
-            return rows.first(db, Source, sa.select(sources).filter_by(tenant=self.source.tenant, name=self.name))
+        return rows.first(catalog, Source, sa.select(sources).filter_by(tenant=self.source.tenant, name=self.name))
 
 
 def all_pipelines(settings: Settings) -> list[Pipeline]:

@@ -5,14 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
-import sqlalchemy as sa
-
 from catalog import rows
 from catalog.access.rules import Rules
 from catalog.erasures import record_folder
 from catalog.keys import key_file
 from catalog.schema import knowledge
-from catalog.schema.knowledge import sources
 from catalog.store import Catalog
 from pipelines.sources import Entry, Source
 from pipelines.sources.location import UNKNOWN, place
@@ -68,8 +65,7 @@ def _taken(catalog: Catalog, rules: Rules) -> tuple[dict[str, str], list[tuple[r
 
     A source also keeps the place from which it was last synced, so that a slip in its location gives nothing away.
     """
-    with catalog.read() as db:
-        last = {(row.tenant, row.name): row.place for row in rows.stream(db, knowledge.Source, sa.select(sources))}
+    last = {(row.tenant, row.name): row.place for row in rows.find(catalog, knowledge.Source)}
     record = str(record_folder.root().resolve())
     taken, patterns = {place_digest(catalog, record): "ragtrail's record of erasures"}, []
     for name, other in catalog.settings.sources.items():

@@ -22,5 +22,5 @@ def run(batch: Batch, *share: sa.ColumnElement[bool]) -> Counts:
 
 
 def contents_of(batch: Batch, files: Sequence[WorkFile]) -> set[str]:
-    with batch.catalog.read() as db:
-        return set(db.scalars(sa.select(readings.c.content).where(readings.c.id.in_([each.reading for each in files]))))
+    read = readings.c.id.in_([each.reading for each in files])
+    return set(batch.catalog.scalars(sa.select(readings.c.content).where(read)))

@@ -26,7 +26,6 @@ from pipelines.batch import Batch, WorkFile
 from pipelines.indexing import contents, housekeeping, rebuilding
 from pipelines.sources.location import place
 from pipelines.sources.nesting import place_digest
-from pipelines.steps import moves
 from pipelines.steps.chunks import contents_of
 from ragtrail.common import progress
 from retrieval.projection import Projection
@@ -35,7 +34,10 @@ Outcome = Literal["added", "changed", "unchanged", "failed"]
 
 
 def run(batch: Batch, projection: Projection) -> Counts:
-    moves.hold(batch)
+    if batch.count(~batch_files.c.gone):
+        from pipelines.steps import moves
+
+        moves.hold(batch)
     counts = Counts(added=0, changed=0, deleted=_delete(batch), unchanged=0, failed=0)
     counts["chunks_embedded"] = rebuilding.follow_settings(batch.catalog, projection)
     with progress.task("Embedding", _chunks_to_embed(batch)) as advance:
@@ -65,8 +67,7 @@ def _chunks_to_embed(batch: Batch) -> int:
     recipe = contents.wanted_recipe(batch.catalog.settings)
     read = sa.select(readings.c.content).join(batch_files, batch_files.c.reading == readings.c.id).where(batch.mine)
     count = sa.select(sa.func.count(chunks.c.vector.distinct()))
-    with batch.catalog.read() as db:
-        return db.scalar(count.where(chunks.c.content.in_(read), contents.unembedded(recipe))) or 0
+    return batch.catalog.scalar(count.where(chunks.c.content.in_(read), contents.unembedded(recipe))) or 0
 
 
 def _delete(batch: Batch) -> int:
@@ -88,7 +89,7 @@ def _end_versions(db: sa.Connection, ids: Sequence[str]) -> None:
 def _publish(batch: Batch, db: sa.Connection, files: Sequence[WorkFile]) -> list[Outcome]:
     ids = [file.document for file in files]
     # Read inside the transaction, so that a document erased a moment ago is not brought back.
-    known = {row.id: row for row in rows.stream(db, Document, sa.select(documents).where(documents.c.id.in_(ids)))}
+    known = {row.id: row for row in rows.find(db, Document, documents.c.id.in_(ids))}
     newest = sa.select(versions).select_from(indexes.NEWEST).where(documents.c.id.in_(ids))
     current = {row.document: row for row in rows.stream(db, Version, newest)}
     wanted = sa.select(readings).where(readings.c.id.in_([file.reading for file in files]))

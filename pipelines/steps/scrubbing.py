@@ -46,8 +46,7 @@ def _read_and_save(
     batch: Batch, pool: ParserPool, threads: ThreadPoolExecutor, files: Sequence[WorkFile]
 ) -> Counter[str]:
     while True:
-        with batch.catalog.read() as db:
-            erased = records.subjects(batch.catalog.keys, db, batch.tenant)
+        erased = records.subjects(batch.catalog.keys, batch.catalog, batch.tenant)
         work = [threads.submit(copy_context().run, _read, batch, pool, erased, file) for file in files]
         try:
             saves = [each.result() for each in work]

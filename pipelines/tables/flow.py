@@ -43,8 +43,7 @@ def run(catalog: Catalog, name: str, *, force: bool = False) -> TableRun:
 
 def _clean_all(catalog: Catalog, table: Table, state: HandoffState, cleaned: list[str], force: bool) -> bool:
     """Return whether the flow may go on."""
-    with catalog.read() as db:
-        names = handoffs.ids_in(db, table, state)
+    names = handoffs.ids_in(catalog, table, state)
     for name in names:
         outcome = cleaner.clean(catalog, table, name, force=force)
         if outcome not in {None, state}:

@@ -42,8 +42,7 @@ def _announce(catalog: Catalog, table: str, error: str) -> None:
     from catalog.tables import handoffs
 
     if catalog.settings.notify:
-        with catalog.read() as db:
-            since = handoffs.last_done(db, table)
+        since = handoffs.last_done(catalog, table)
         tenant = catalog.settings.source(catalog.settings.tables[table].source).tenant
         message = f"Table '{table}' was not updated: {error}"
         notices.queue(catalog, f"table {table} {since}", tenant, "table_failed", message)

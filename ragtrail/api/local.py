@@ -73,7 +73,10 @@ class Local:
         """For overviews: an operator who has named no tenant sees them all."""
         self.catalog.reload_settings()
         everywhere = self.caller.is_operator and self.caller.tenant is None
-        return [self.identity(each) for each in self.catalog.settings.tenant_names] if everywhere else [self.identity()]
+        if not everywhere:
+            return [self.identity()]
+        settings, first = self.catalog.settings, self.identity(self.catalog.settings.tenant_names[0])
+        return [first, *(Identity.operator(settings, each) for each in settings.tenant_names[1:])]
 
     def within(self, sources: Sequence[str]) -> Identity:
         """Limited to these sources, if any are named. Only the operator is told the names of the others."""

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from catalog.access.enforcement import Access
 from catalog.store import Catalog
 from governance import interrupted
-from inference import runtime
 from retrieval.projection import Projection
 
 if TYPE_CHECKING:
@@ -56,10 +55,11 @@ class Parts:
 
     def warm_up(self) -> None:
         """Load the models and the index before the first question needs them. Nothing is recorded."""
-        if self.catalog.settings.llm:
-            runtime.load(self.catalog.settings.models.entailment, "entail")
+        from inference import runtime
         from privacy import questions
 
+        if self.catalog.settings.llm:
+            runtime.load(self.catalog.settings.models.entailment, "entail")
         question = "Who is Dana Okafor?"
         for identity in map(self.access.operator, self.catalog.settings.tenant_names):
             if self.searcher.reranked(identity, question, 1):

@@ -23,7 +23,7 @@ _MODULES = (
     *("serving.serve", "documents.models"),
 )
 # Imports make many objects and no garbage. At Python's 700, looking for it takes a tenth of a short command.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+_ALLOCATIONS_AT_START, _ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000, 50_000
 
 
 def _print_version(is_asked: bool) -> None:
@@ -77,7 +77,8 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(_ALLOCATIONS_AT_START)
+    gc.callbacks.append(lambda *_: gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS))
     logging.basicConfig(format="%(message)s", level=logging.ERROR)
     logging.getLogger("ragtrail").setLevel(logging.WARNING)
     for stream in (sys.stdout, sys.stderr):

@@ -1,11 +1,13 @@
 """What ragtrail asks of Qdrant."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from uuid import UUID
 
 from retrieval.terms import Sparse
+
+if TYPE_CHECKING:
+    from numpy import ndarray
 
 #: Points that have, for every field, one of the values given.
 Where = Mapping[str, Sequence[str]]
@@ -18,7 +20,7 @@ FILTERED_TAGS = ("tenant", "source", "readers", "document")
 
 class Point(NamedTuple):
     id: str  # 32 hexadecimal digits
-    dense: np.ndarray
+    dense: "ndarray"
     keywords: Sparse
     tags: Tags
 
@@ -35,7 +37,7 @@ class Index(Protocol):
 
     def retag(self, where: Where, tags: Tags) -> None: ...
 
-    def search(self, dense: np.ndarray, keywords: Sparse, where: Where, limit: int) -> tuple[Scores, Scores]:
+    def search(self, dense: "ndarray", keywords: Sparse, where: Where, limit: int) -> tuple[Scores, Scores]:
         """The best points by each vector. Keyword statistics count only the matching points."""
 
     def match(self, keywords: Sparse, where: Where, limit: int) -> Scores:
@@ -62,10 +64,12 @@ def as_filter(library: Any, where: Where) -> Any:
 
 
 def point_id(found: Any) -> str:
-    return str(found.id).replace("-", "")
+    return found.id.hex if isinstance(found.id, UUID) else str(found.id).replace("-", "")
 
 
 def as_point(found: Any) -> Point:
+    import numpy as np
+
     dense, sparse = found.vector.get(DENSE, []), found.vector.get(KEYWORDS)
     keywords = dict(zip(sparse.indices, sparse.values, strict=True)) if sparse else {}
     return Point(point_id(found), np.array(dense, np.float32), keywords, found.payload or {})

@@ -4,9 +4,9 @@ import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 from uuid import UUID
 
-import numpy as np
 import qdrant_edge as edge
 
 from ragtrail.common import space
@@ -25,6 +25,9 @@ from retrieval.index.base import (
 )
 from retrieval.index.handover import Handover
 from retrieval.terms import Sparse
+
+if TYPE_CHECKING:
+    from numpy import ndarray
 
 _LARGE = 5000
 # Bytes of disk. The engine writes everything to its log first, and tags to their indexes too.
@@ -110,7 +113,7 @@ class EdgeIndex:
             shard.update(edge.UpdateOperation.set_payload_by_filter(as_filter(edge, where), dict(tags)))
             shard.flush()
 
-    def search(self, dense: np.ndarray, keywords: Sparse, where: Where, limit: int) -> tuple[Scores, Scores]:
+    def search(self, dense: "ndarray", keywords: Sparse, where: Where, limit: int) -> tuple[Scores, Scores]:
         query = edge.Query.Nearest(dense.tolist(), DENSE)
         rescored = edge.SearchParams(quantization=edge.QuantizationSearchParams(rescore=True))
         with self._shard() as shard:
@@ -127,9 +130,7 @@ class EdgeIndex:
             return _scores(shard, _matching(keywords, allowed, limit))
 
     def _filter(self, shard: edge.EdgeShard, where: Where) -> edge.Filter | None:
-        """The cheapest filter that selects the same points: on a large index, testing it costs more than the search."""
-        if self._count(shard) < _LARGE:
-            return as_filter(edge, where)  # type: ignore[no-any-return]
+        """The cheapest filter that selects the same points: testing it can cost more than the search."""
         conditions, total = [], self._count(shard)
         for key, values in where.items():
             present = tuple(value for value in values if self._count(shard, key, (value,)))
@@ -139,7 +140,8 @@ class EdgeIndex:
                     # Doubly negated, it is tested point by point, which beats merging long lists of points.
                     condition = edge.Filter(must_not=[edge.Filter(must_not=[condition])])
                 conditions.append(condition)
-        return edge.Filter(must=[*conditions]) if conditions else None
+        # Even an empty filter keeps deleted points out of the keyword statistics, but it takes a pass over all points.
+        return edge.Filter(must=[*conditions]) if conditions or total < _LARGE else None
 
     def _count(self, shard: edge.EdgeShard, key: str = "", values: tuple[str, ...] = ()) -> int:
         if (key, values) not in self._counts:

@@ -28,14 +28,16 @@ def test_the_main_job_from_an_empty_folder_never_imports_torch(tmp_path):
     (tmp_path / "My docs").mkdir()
     (tmp_path / "My docs/leave.txt").write_text("Margaret Okafor says that employees get ten days of leave.")
 
-    def run(*arguments):
+    def run(*arguments, without=()):
         command = [sys.executable, "-X", "importtime", COMMAND, *arguments, "--json"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-        assert not {"torch", "transformers", "dagster", "openai"} & set(done.stderr.split())
+        assert not {"torch", "transformers", "dagster", "openai", *without} & set(done.stderr.split())
         return json.loads(done.stdout)
 
     assert run("add", "My docs")["name"] == "My-docs"
     assert run("sync")["batches"][0]["added"] == 1
+    needless = ("numpy", "tokenizers", "onnxruntime", "agent", "governance.text_removal", "ragtrail.cli.serving")
+    assert run("sync", without=needless)["batches"][0]["unchanged"] == 1
     answer = run("ask", "How many days of leave do employees get?")
     assert answer["answer"] == "Margaret Okafor says that employees get ten days of leave. [1]"
     assert run("audit", answer["id"])["citations"][0]["state"] == "current"

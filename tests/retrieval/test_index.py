@@ -117,3 +117,15 @@ os.kill(os.getpid(), 9)
     assert subprocess.run([sys.executable, "-c", script], check=False, timeout=120).returncode == -9
     assert set(index.search(EAST, {}, ACME, 9)[0]) == {name(1), name(2)}
     index.close()
+
+
+def test_deleted_points_do_not_sway_the_keyword_scores_of_a_small_index(tmp_path):
+    index = EdgeIndex(tmp_path / "index")
+    index.create(4)
+    add(index, point(1, EAST, {7: 1}), point(2, NORTH, {8: 1}))
+    before = index.match({7: 1}, ACME, 5)
+    gone = point(3, EAST, {7: 1})
+    add(index, gone._replace(tags={**gone.tags, "tenant": "other"}))
+    index.replace({"tenant": ["other"]}, [])
+    assert index.match({7: 1}, ACME, 5) == before
+    index.close()

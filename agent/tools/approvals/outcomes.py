@@ -56,9 +56,8 @@ def run(catalog: Catalog, call: ToolCall, attempt: Attempt) -> Outcome:
 
 def flag_overdue(catalog: Catalog, tenant: str) -> None:
     """A call that is still running when it is due has lost its process."""
-    with catalog.read() as db:
-        if not tool_calls.overdue(db, tenant):
-            return
+    if not tool_calls.overdue(catalog, tenant):
+        return
     with catalog.write() as db:
         lost = tool_calls.overdue(db, tenant)
         for call in lost:

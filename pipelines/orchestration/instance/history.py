@@ -47,8 +47,7 @@ def report_tables(instance: dg.DagsterInstance, catalog: Catalog, pipeline: Pipe
         sa.select(handoffs).filter_by(tenant=pipeline.source.tenant, state="done").order_by(handoffs.c.finished.desc())
     )
     for name in (name for name, table in catalog.settings.tables.items() if table.source == pipeline.name):
-        with catalog.read() as db:
-            last = rows.first(db, Handoff, done.filter_by(table=name).limit(1))
+        last = rows.first(catalog, Handoff, done.filter_by(table=name).limit(1))
         read, clean = map(pipeline.key, table_steps(catalog.settings, name))
         if last and last.finished and last.finished > _newest_known(instance, clean):
             for key, moment in ((read, last.created), (clean, last.finished)):
@@ -76,8 +75,7 @@ def _batches_since(catalog: Catalog, pipeline: Pipeline, moment: datetime) -> li
     newer = sa.select(batches).filter_by(tenant=pipeline.source.tenant, source=pipeline.name, trigger="command")
     newer = newer.where(batches.c.started > moment, batches.c.finished < now())
     newer = newer.order_by(batches.c.started.desc()).limit(_MOST_REPORTED)
-    with catalog.read() as db:
-        found = [batch for state in ("done", "failed") for batch in rows.fetch(db, Batch, newer.filter_by(state=state))]
+    found = [each for state in ("done", "failed") for each in rows.fetch(catalog, Batch, newer.filter_by(state=state))]
     return sorted(found, key=lambda batch: batch.started)
 
 

@@ -19,8 +19,7 @@ def clear(catalog: Catalog) -> None:
     folder = catalog.state / FOLDER
     if (mark := folder / "history-names-no-file").exists() or not folder.exists():
         return
-    with catalog.read() as db:
-        has_erasure = db.scalar(sa.select(sa.exists().select_from(erasures)))
+    has_erasure = catalog.scalar(sa.select(sa.exists().select_from(erasures)))
     if has_erasure or not any(folder.glob(private.EVENT_FILES)):
         for file in folder.glob(private.EVENT_FILES):
             _empty(file)

@@ -65,8 +65,7 @@ def _keeping_work_list(batch: Batch) -> Iterator[None]:
     """Undo what workers note about files: one may lack a mount or a parser, or see an older copy of the source."""
     columns = (batch_files.c[name] for name in ("document", "stamp", "file_hash", "reading", "problem"))
     work_list = sa.select(*columns).where(batch.mine)
-    with batch.catalog.read() as db:
-        before = set(db.execute(work_list))
+    before = set(batch.catalog.execute(work_list))
     yield
     with batch.catalog.write() as db:
         for row in before - set(db.execute(work_list)):

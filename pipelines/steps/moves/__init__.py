@@ -53,8 +53,7 @@ def _arrivals(batch: Batch) -> list[Arrival]:
         .outerjoin(contents)
     )
     differs = is_new | batch_files.c.file_hash.is_distinct_from(documents.c.file_hash)
-    with batch.catalog.read() as db:
-        found = db.execute(query.where(batch.mine, ~batch_files.c.gone, differs)).all()
+    found = batch.catalog.execute(query.where(batch.mine, ~batch_files.c.gone, differs)).all()
     return [Arrival(document, real_path(batch, document, path), *rest) for document, path, *rest in found]
 
 
@@ -113,7 +112,7 @@ def _beside_held_files(batch: Batch, new: Sequence[Arrival], traced: Limits) -> 
 def _abandoned_places(batch: Batch, db: sa.Connection) -> Limits:
     """The folders of sources that have left the settings, with the readers that their documents had."""
     found, configured = {}, batch.catalog.settings.sources
-    for row in rows.fetch(db, Source, sa.select(sources)):
+    for row in rows.find(db, Source):
         if row.place and row.name not in configured:
             had = sa.select(documents.c.readers).distinct().filter_by(tenant=batch.tenant, source=row.name)
             found[row.place] = set(db.scalars(had.filter_by(state="present"))) or {()}

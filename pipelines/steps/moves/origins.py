@@ -66,7 +66,7 @@ class Origins:
             return found
         with self._catalog.read() as db:
             self._since = db.scalar(sa.select(sources.c.last_success).where(self._batch.rules.row))
-            work = rows.stream(db, BatchFile, sa.select(batch_files).where(self._batch.mine))
+            work = rows.find(db, BatchFile, self._batch.mine)
             self._work = {file.document: file for file in work}
             by_bytes = list(self._by_bytes(db, arrivals))
             self._rewritten = {each.id for each in arrivals if each.is_rewritten}

@@ -7,7 +7,6 @@ from datetime import timedelta
 from os import PathLike
 from pathlib import Path
 
-from ragtrail.api import forwarding
 from ragtrail.api.operations import Operations, operation
 from ragtrail.common.errors import ForbiddenError
 from ragtrail.results.people import Imported, Link, Links, Me, NewKey, Removed, User, Users
@@ -65,6 +64,7 @@ class People(Operations):
     def create_link(self, *, address: str | None = None) -> Link:
         """A link that signs one browser in as the caller. `address` is the server's, unless `server.url` names it."""
         from catalog.access import credentials
+        from ragtrail.api import forwarding
 
         local = self._local.on_machine()
         tenant = local.identity().tenant if local.caller.tenant or not local.caller.is_operator else None

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 app = Commands()
 app.add_typer(keys.app, name="key")
 app.add_typer(users.app, name="users")
+app.add_typer(with_dagster := Commands())
 
 
 @app.command()
@@ -57,7 +58,7 @@ def mcp(command: UserCommand) -> None:
         serve_stdio(client)
 
 
-@app.command()
+@with_dagster.command()
 def up(
     command: Command,
     host: Annotated[
@@ -91,7 +92,7 @@ def _draw_batch(batch: "BatchSummary") -> None:
     terminal.line((f"{datetime.now().astimezone():%F %R}  ", "dim"), (batch.source, "bold"), ": ", outcome)
 
 
-@app.command()
+@with_dagster.command()
 def worker(command: Command) -> None:
     """Take shares of large syncs from `workers.broker` until stopped."""
     from ragtrail.api import services

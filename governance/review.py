@@ -1,13 +1,16 @@
 """The one queue of things that wait for a person: tool calls, questions, and records of tables."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 from agent.tables.reviewing import decisions, queue
 from agent.tools.approvals import deciding
 from catalog.access.identity import Identity
+from catalog.agents import referrals
 from catalog.agents.referrals import PREFIX
+from catalog.audit import chain
+from catalog.database import Connection
 from catalog.store import Catalog
-from governance import referrals
 from ragtrail.common.errors import NotFoundError, UsageError
 from ragtrail.results.review import ReferredQuestion, ReviewedCall
 from ragtrail.results.tables import DecidedRecord, Value, WaitingRecord
@@ -20,7 +23,7 @@ def pending(
 ) -> list[ReviewedCall | ReferredQuestion | WaitingRecord]:
     return [
         *deciding.pending(catalog, identity, reveal=reveal),
-        *referrals.pending(catalog, identity),
+        *_questions(catalog, identity),
         *queue.pending(catalog, identity, reveal=reveal),
     ]
 
@@ -39,10 +42,42 @@ def decide(
     if item.startswith(PREFIX) != (action == "close") or (values and action == "close"):
         raise UsageError("A question takes `close` and no values, and nothing else can be closed.")
     if action == "close":
-        return referrals.close(catalog, identity, item)
+        return _close_question(catalog, identity, item)
     action = _SAME.get(action, action)
     if not item.startswith("c"):
         return decisions.decide(catalog, identity, item, action, values)
     if values or action not in deciding.ACTIONS:
         raise UsageError("A tool call runs exactly as it was queued, or not at all; approve or reject it.")
     return deciding.decide(catalog, identity, item, action)
+
+
+def _questions(catalog: Catalog, identity: Identity) -> list[ReferredQuestion]:
+    with catalog.read() as db:
+        return _visible_questions(catalog, db, identity, "waiting")
+
+
+def _close_question(catalog: Catalog, identity: Identity, item: str) -> ReferredQuestion:
+    with catalog.write() as db:
+        if not (
+            found := next(
+                (each for each in _visible_questions(catalog, db, identity, "closed") if each.id == item), None
+            )
+        ):
+            raise NotFoundError("No question with that id waits for you; `ragtrail review` lists what does.")
+        referrals.delete(db, item)
+        tenant, user = identity.tenant, identity.user
+        chain.append(catalog.keys, db, "question closed", tenant=tenant, user=user, subject=item, answer=found.answer)
+    return found
+
+
+def _visible_questions(
+    catalog: Catalog, db: Connection, identity: Identity, state: Literal["waiting", "closed"]
+) -> list[ReferredQuestion]:
+    """Only the question is shown: the answer and its passages may come from documents that the viewer may not read."""
+    items = []
+    for each in referrals.waiting(db, identity.tenant):
+        assignee = referrals.assignee(catalog.settings, identity.tenant, each.agent, each.source)
+        if identity.has("admin") or identity.user == assignee:
+            shown = {name: value for name, value in each._asdict().items() if name != "source"}
+            items.append(ReferredQuestion(**shown, assignee=assignee, state=state))
+    return items

@@ -1,13 +1,15 @@
 """One evaluation: try every case, compare with the baseline, and tell the registry."""
 
+import json
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from agent.answering.answerer import Answerer
-from agent.evaluation import baseline, cases, judge, rules
-from agent.evaluation.baseline import Baseline
+from agent.evaluation import cases, judge, rules
 from agent.evaluation.cases import Resolved
 from agent.evaluation.rules import Checks, Observed
 from agent.registry import service
@@ -18,10 +20,39 @@ from catalog.schema.base import now
 from catalog.store import Catalog
 from ragtrail.common import progress
 from ragtrail.common.errors import NotFoundError, UnavailableError, UsageError
+from ragtrail.common.files import write_atomically
 from ragtrail.results.evaluation import CaseResult, Evaluation
 
 _CHECKS = ("retrieval", "citation", "answer", "tools", "forbidden", "judge")
 _NO_VERDICT = {"unavailable": "the language model is unavailable", "budget": "the tenant's token budget is spent"}
+
+
+class Baseline(BaseModel):
+    scores: dict[str, float] = {}
+    cases: dict[str, dict[str, bool]] = {}  # whether each check of each case passed
+
+    def excuses(self, label: str, check: str) -> bool:
+        """A check that it does not know is expected to pass."""
+        return self.cases.get(label, {}).get(check) is False
+
+
+def _baseline_path(cases: Path) -> Path:
+    return cases.with_suffix(".baseline.json")
+
+
+def _load_baseline(cases: Path) -> Baseline | None:
+    path = _baseline_path(cases)
+    try:
+        return Baseline.model_validate(json.loads(path.read_bytes())) if path.exists() else None
+    except ValueError:
+        raise UsageError(f"{path.name} is damaged; restore it, or write a new one with --save-baseline.") from None
+
+
+def _save_baseline(cases: Path, results: Mapping[str, Checks], scores: dict[str, float]) -> None:
+    passed = {label: {name: fault is None for name, fault in checks.items()} for label, checks in results.items()}
+    write_atomically(
+        _baseline_path(cases), f"{Baseline(scores=scores, cases=passed).model_dump_json(indent=2)}\n".encode()
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +75,7 @@ def evaluate(
     if judge_model and catalog.settings.llm is None:
         raise UsageError("A judge needs a language model; set `llm` in ragtrail.yaml.")
     resolved = cases.resolve(catalog, path, cases.read(path))
-    known = None if save_baseline else baseline.load(path)
+    known = None if save_baseline else _load_baseline(path)
     choose = service.in_service if in_service else service.candidates
     agents = {tenant: choose(catalog, tenant) for tenant in dict.fromkeys(each.identity.tenant for each in resolved)}
     results = []
@@ -55,12 +86,12 @@ def evaluate(
     described = [_described(each, known or Baseline(), save_baseline) for each in results]
     passed, scores = not any(each.regressed for each in described), _scores(results)
     if saved := passed and save_baseline:
-        baseline.save(path, {each.resolved.label: each.checks for each in results}, scores)
+        _save_baseline(path, {each.resolved.label: each.checks for each in results}, scores)
     return Evaluation(
         passed=passed,
         scores=scores,
         baseline=known.scores if known else None,
-        saved=str(baseline.path_for(path)) if saved else None,
+        saved=str(_baseline_path(path)) if saved else None,
         agents=_tell_registry(catalog, results, passed, saved),
         cases=described,
     )

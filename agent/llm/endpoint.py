@@ -1,15 +1,16 @@
 """One request to an OpenAI-compatible server. This module owns the `openai` library."""
 
+import json
 import os
 import re
 from collections.abc import Set
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 import openai
 
-from agent.llm import completions
-from agent.llm.replies import Reply, Request, dumped
+from agent.llm.replies import Reply, Request, ToolCall, Withheld, dumped, json_object, without_thoughts
 from catalog.settings.agents import Llm
 from ragtrail.common.environment import expand
 from ragtrail.common.providers import Refusal, RequestError, address
@@ -48,8 +49,8 @@ class Endpoint:
         while True:
             body = _body(llm, request, lacking)
             if isinstance(outcome := self._post(llm, model, body, seconds), str):
-                self._lacking[model], reply = for_good, completions.reply(outcome)
-                return completions.with_written_call(reply) if request.tools else reply
+                self._lacking[model], reply = for_good, _reply(outcome)
+                return _with_written_call(reply) if request.tools else reply
             if outcome.status == 400 and _FILTERED.search(outcome.body):
                 return Reply("", withheld="filtered")
             refused, is_lasting = _refused(outcome, body.keys(), llm)
@@ -129,3 +130,47 @@ def _in_words(request: Request) -> list[dict[str, str]]:
             content += f'{{"tool": {dumped(call["function"]["name"])}, "arguments": {call["function"]["arguments"]}}}'
         plain.append({"role": "user" if role == "tool" else role, "content": content})
     return plain
+
+
+def _reply(body: str) -> Reply[str]:
+    try:
+        completion = json.loads(body)
+        choice, usage = completion["choices"][0], completion.get("usage") or {}
+        given, output, total = (int(usage.get(f"{part}_tokens") or 0) for part in ("prompt", "completion", "total"))
+        used = max(total, given and given + output)
+        empty = Reply("", tokens=max(used, 0) or None, output_tokens=max(output, 0) or None)
+        if withheld := _withheld(choice):
+            return replace(empty, withheld=withheld)
+        calls = [_call(number, each) for number, each in enumerate(choice["message"].get("tool_calls") or ())]
+        text = without_thoughts(_text(choice["message"].get("content") or ""))
+        return replace(empty, text=text, calls=calls, cut_off=choice.get("finish_reason") == "length")
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise RequestError("the reply is no chat completion; check llm.base_url") from None
+
+
+def _with_written_call(reply: Reply[str]) -> Reply[str]:
+    written = json_object(reply.text, alone=True) or {}
+    if reply.calls or not isinstance(name := written.get("tool"), str):
+        return reply
+    return replace(reply, text="", calls=[ToolCall("call_0", name, written.get("arguments") or {})])
+
+
+def _withheld(choice: dict[str, Any]) -> Withheld | None:
+    """A filter may stop a reply halfway, so what came before it is no answer."""
+    finish = choice.get("finish_reason") or ""
+    if finish.startswith("content_filter"):
+        return "filtered"
+    return "declined" if finish == "refusal" or choice["message"].get("refusal") else None
+
+
+def _text(content: str | list[dict[str, Any]]) -> str:
+    """Mistral sends a list of parts, with the reasoning among them."""
+    return content if isinstance(content, str) else "".join(each["text"] for each in content if each["type"] == "text")
+
+
+def _call(number: int, call: dict[str, Any]) -> ToolCall:
+    arguments = call["function"].get("arguments") or {}
+    if isinstance(arguments, str) and (parsed := json_object(arguments)) is not None:
+        arguments = parsed
+    name = str(call["function"]["name"])
+    return ToolCall(str(call.get("id") or f"call_{number}"), name, arguments, call.get("extra_content"))

@@ -15,8 +15,7 @@ from agent.llm.replies import complaints, dumped, json_object
 from agent.specialists import prompts, rewording
 from agent.specialists.context import Context
 from agent.specialists.specs import AgentSpec
-from agent.tools.parameters import model_of
-from agent.tools.tool import ToolError
+from agent.tools.tool import ToolError, model_of
 from agent.tools.toolbox import Toolbox
 from ragtrail.common.errors import ModelError
 from ragtrail.common.text.scrubbed import EMPTY, ScrubbedText, derived, phrase, trusted

@@ -13,8 +13,7 @@ from agent.specialists.context import Source
 from agent.tools.approvals import queueing, sharing
 from agent.tools.approvals.arguments import RealArguments
 from agent.tools.kinds import built_in, declared
-from agent.tools.parameters import model_of
-from agent.tools.tool import Tool, ToolError
+from agent.tools.tool import Tool, ToolError, model_of
 from catalog.settings.agents import ToolSettings
 from privacy import vault
 from ragtrail.common.errors import UsageError

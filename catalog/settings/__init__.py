@@ -9,10 +9,9 @@ from catalog.settings.base import Name, Section, suggestion
 from catalog.settings.models import Models
 from catalog.settings.operations import Notify, Workers
 from catalog.settings.people import Tenant
-from catalog.settings.retention import Retention
 from catalog.settings.server import Channels, Server
 from catalog.settings.sources import SourceSettings
-from catalog.settings.storage import Storage
+from catalog.settings.storage import Retention, Storage
 from catalog.settings.tables import TableSettings
 from ragtrail.common.errors import NotFoundError, UsageError
 

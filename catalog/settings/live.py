@@ -1,6 +1,7 @@
 """Following ragtrail.yaml while it is edited, and not taking a half-written file at its word."""
 
 import logging
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,8 @@ from cryptography.exceptions import InvalidTag
 from pydantic import ValidationError
 
 from catalog.keys import Keys
-from catalog.settings import Settings, file, guards
+from catalog.settings import Settings, file
+from catalog.settings.agents import BUILT_IN_AGENTS, AgentSettings
 from catalog.settings.people import Tenant, User
 from catalog.settings.sources import SourceSettings
 from ragtrail.common.errors import UsageError
@@ -59,7 +61,7 @@ class LiveSettings:
         settings = file.from_bytes(self._home, data)
         if is_cut:
             settings = settings.cut_from(uncut := file.from_bytes(self._home, whole))
-            if lost := guards.lost(uncut, settings):
+            if lost := _lost_guards(uncut, settings):
                 raise UsageError(f"{file.FILE_NAME} now stops before {lost[0]}; {_IF_MEANT}")
         self._data = data
         return settings
@@ -136,3 +138,25 @@ def _fewer_readers(sources: dict[str, SourceSettings], written: dict[str, Any] |
             if new.location == old.location:
                 kept[name] = old.model_copy(update={"readers": new.readers, "rules": new.rules})
     return kept
+
+
+def _lost_guards(whole: Settings, cut: Settings) -> list[str]:
+    """Those that a file lacks because it has lost its end."""
+    return [place for place, is_lost in _compared(whole, cut) if is_lost]
+
+
+def _compared(whole: Settings, cut: Settings) -> Iterator[tuple[str, bool]]:
+    yield "storage.catalog", whole.storage.catalog != cut.storage.catalog
+    for name, source in cut.sources.items():
+        old, new = whole.source(name).pii, source.pii
+        yield f"sources.{name}.pii", old.types != new.types or (new.shows("PERSON") and not old.shows("PERSON"))
+    for name, agent in whole.agents.items():
+        if name in cut.agents or name in BUILT_IN_AGENTS:
+            left = cut.agents.get(name) or AgentSettings()
+            yield f"agents.{name}.users", "everyone" in left.users and "everyone" not in agent.users
+            yield f"agents.{name}.sources", name in BUILT_IN_AGENTS and bool(agent.sources) and not left.sources
+    for name, tool in cut.tools.items():
+        yield f"tools.{name}.writes", whole.tools[name].needs_approval and not tool.needs_approval
+        yield f"tools.{name}.show", "PERSON" in tool.show and not {"PERSON", "all"} & set(whole.tools[name].show)
+    if whole.server.proxy and cut.server.proxy:
+        yield "server.proxy.user_header", whole.server.proxy.user_header != cut.server.proxy.user_header

@@ -1,6 +1,6 @@
-"""Where the catalog and the vectors are kept."""
+"""Where the catalog and the vectors are kept, and how long old text is."""
 
-from catalog.settings.base import Section
+from catalog.settings.base import Duration, Section
 
 
 class Storage(Section):
@@ -8,3 +8,11 @@ class Storage(Section):
 
     catalog: str | None = None
     qdrant: str | None = None
+
+
+class Retention(Section):
+    """Without a period, text stays for good. The records that it belonged to always do."""
+
+    versions: Duration | None = None  # from when a version was replaced or its file deleted
+    answers: Duration | None = None  # from when the question was asked
+    memories: Duration | None = None  # from when it was remembered; by default the period of `answers`

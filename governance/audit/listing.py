@@ -1,4 +1,4 @@
-"""Lists of recorded answers, as one person may see them."""
+"""Lists of recorded answers, and the audit log itself, as one person may see them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from catalog import rows
 from catalog.access.identity import Identity
 from catalog.audit.answers import UNKNOWN
 from catalog.documents import names
-from catalog.schema.audit import answer_passages, answer_texts, answers
+from catalog.schema.audit import AuditRecord, answer_passages, answer_texts, answers, audit_log
 from catalog.schema.knowledge import documents
 from catalog.store import Catalog
 from governance.audit import visibility
@@ -20,7 +20,7 @@ from privacy import vault
 from privacy.scrubber import tenant_policy
 from ragtrail.common.errors import NotFoundError
 from ragtrail.common.text.characters import PLACEHOLDER
-from ragtrail.results.audit import CitedVersion, PastAnswer, PastAnswers, State
+from ragtrail.results.audit import AuditLog, CitedVersion, LogRecord, PastAnswer, PastAnswers, State
 from retrieval import versions
 from retrieval.passages import Passage, for_display
 
@@ -128,3 +128,19 @@ def _entry(
         out_of_date=any(each.out_of_date for each in cited),
         withheld=bool(hidden),
     )
+
+
+def log_page(catalog: Catalog, identity: Identity, only: Filter, limit: int, before: int | None) -> AuditLog:
+    """Newest first: a user's own records, or for an auditor the tenant's. Only the user and the times filter."""
+    at = audit_log.c
+    wanted = [at.tenant == identity.tenant, sa.true() if identity.has("auditor") else identity.own(at.user, at.time)]
+    wanted += [at.user == only.user] if only.user else []
+    wanted += [at.time >= only.since] if only.since else []
+    wanted += [at.time < only.until] if only.until else []
+    wanted += [] if before is None else [at.number < before]
+    query = sa.select(audit_log).where(*wanted).order_by(at.number.desc())
+    found = rows.fetch(catalog, AuditRecord, query.limit(limit + 1))
+    # The details may count or identify documents, whoever may read them.
+    hidden = {} if identity.is_operator else {"details": None}
+    records = [LogRecord.model_validate(each._asdict() | hidden) for each in found[:limit]]
+    return AuditLog(records=records, next=str(records[-1].number) if len(found) > limit else None)

@@ -21,7 +21,7 @@ from catalog.schema.knowledge import documents, indexes
 from catalog.settings import file as settings_file
 from catalog.store import Catalog
 from governance import erasure
-from governance.backup import copying, drafts, erasure_record, revocations
+from governance.backup import copying, drafts, erasure_record
 from governance.backup.saving import SETTINGS, TIME
 from governance.text_removal import rewriting
 from pipelines.indexing import housekeeping
@@ -109,7 +109,7 @@ def _replace(catalog: Catalog, source: sa.Connection, about: dict[str, str], ove
                     "This knowledge base has documents, which a restore would replace; confirm with --yes."
                 )
             retired = db.execute(sa.union_all(*built)).all()
-            with revocations.still_revoked(
+            with erasure_record.still_revoked(
                 catalog.keys, db, inherited.revoked, is_same_catalog=about["id"] == catalog.id
             ):
                 counts = _copy_in(catalog, source, db, about[TIME])

@@ -10,7 +10,7 @@ import httpx
 
 from ragtrail.api.client import Client
 from ragtrail.api.hosting import Host, Platform
-from ragtrail.channels.plain import as_text
+from ragtrail.channels.wording import as_text
 from ragtrail.common.errors import (
     RateLimitedError,
     UnauthenticatedError,

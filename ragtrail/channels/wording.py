@@ -1,9 +1,12 @@
-"""What the doors that show only text say around an answer, in the language of the question."""
+"""An answer for the doors that show only text, with words around it in the language of the question."""
 
+import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ragtrail.common.text import markdown
 from ragtrail.common.text.characters import is_chinese
+from ragtrail.results.questions import Answer, Passage
 
 if TYPE_CHECKING:
     from ragtrail.results.questions import Answer, Passage
@@ -20,6 +23,7 @@ _PHRASES = {
 #: In every language.
 TITLES = (*_PHRASES["closest"], *_PHRASES["others"])
 _HIGHEST = 0.99  # rounding must not make a certainty
+_PASSAGES = re.compile(rf"\n\n(?:\[1] |{'|'.join(map(re.escape, TITLES))})")
 
 
 def confidence(answer: "Answer", question: str) -> str | None:
@@ -44,3 +48,40 @@ def whole_text(passage: "Passage") -> str:
 
 def _say(phrase: str, question: str, **values: str) -> str:
     return _PHRASES[phrase][is_chinese(question)].format(**values)
+
+
+def as_text(answer: Answer, question: str) -> str:
+    """The answer, a line for each citation, the closest passages, and the confidence."""
+    citations = (f"[{number}] {_reference(passage)}" for number, passage in enumerate(answer.citations, 1))
+    parts = [answer.answer, *citations, *_closest(answer, question), confidence(answer, question)]
+    return "\n\n".join(filter(None, parts))
+
+
+def without_passages(text: str) -> str:
+    """The answer alone, from what `as_text` gave."""
+    return _PASSAGES.split(text)[0]
+
+
+def _closest(answer: Answer, question: str) -> Iterator[str]:
+    """Beside an answer they are only named; in place of one, they are all that the asker has."""
+    if not answer.closest:
+        return
+    title = closest_title(answer, question)
+    if answer.status == "refused":
+        yield title
+        yield from (f"▸ {_reference(each)}\n{whole_text(each)}" for each in answer.closest)
+        yield whom_to_ask(answer.closest[0], question)
+    else:
+        yield "\n".join(
+            [title, *dict.fromkeys(f"- {_place(each)} {each.url or ''}".rstrip() for each in answer.closest)]
+        )
+
+
+def _place(passage: Passage) -> str:
+    page = f" · p. {passage.page}" if passage.page else ""
+    return " › ".join(filter(None, (passage.display_document, passage.display_heading))) + page
+
+
+def _reference(passage: Passage) -> str:
+    facts = f"{passage.owner} · v{passage.version} · {passage.modified:%F}"
+    return f"{_place(passage)} · {facts} {passage.url or ''}".rstrip()

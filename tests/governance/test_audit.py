@@ -7,7 +7,7 @@ from python_calamine import CalamineWorkbook
 
 from catalog.audit import answers
 from catalog.schema.base import now
-from governance.audit import listing, log
+from governance.audit import listing
 from governance.audit.answers import audit
 
 
@@ -98,5 +98,5 @@ def test_the_log_shows_nobody_what_an_earlier_user_of_their_name_did(office):
     record()
     newcomer = replace(office.identity("bo"), since=now())
     own = record()
-    page = log.page(office.catalog, newcomer, listing.Filter(), limit=10, before=None)
+    page = listing.log_page(office.catalog, newcomer, listing.Filter(), limit=10, before=None)
     assert [each.subject for each in page.records] == [own]

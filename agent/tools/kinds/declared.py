@@ -8,8 +8,7 @@ from agent.limits.allowance import within
 from agent.limits.breaker import Breaker
 from agent.specialists import specs
 from agent.tools.kinds import python
-from agent.tools.parameters import model_of
-from agent.tools.tool import Tool, ToolError
+from agent.tools.tool import Tool, ToolError, model_of
 from catalog.access.identity import Identity
 from catalog.settings.agents import ToolSettings
 from catalog.store import Catalog

@@ -1,15 +1,20 @@
-"""The asset checks of a source. None blocks: a bad file is held back by itself, and the rest go on."""
+"""What Dagster shows of a source: its checks, and the counts of its steps.
 
-from collections.abc import Iterator
+No check blocks: a bad file is held back by itself, and the rest go on. No erasure reaches Dagster's history, so no
+file's name may get here.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 import dagster as dg
 
 from catalog.access.identity import Identity
+from catalog.schema.knowledge import Batch, Counts
 from catalog.store import Catalog
 from governance import status
-from pipelines.orchestration.assets.metadata import reason_table
 from pipelines.orchestration.names import Pipeline
-from ragtrail.results.status import SourceStatus
+from ragtrail.results.status import Problem, SourceStatus
 from retrieval.projection import Projection
 
 LEAST_COVERAGE = 0.95
@@ -25,6 +30,9 @@ _CHECKS = {
 }
 _HELD_BACK = "held back"
 _WARNINGS = {"no_unreadable_files", "coverage"}
+Metadata = dict[str, str | float | dict[str, int] | dg.TableMetadataValue]
+
+_MOST_LISTED = 100
 
 
 def specs(pipeline: Pipeline) -> list[dg.AssetCheckSpec]:
@@ -77,3 +85,19 @@ def _result(
         description=str(fault) if fault else None,
         metadata=metadata,
     )
+
+
+def of_step(batch: Batch, counts: Counts, state: SourceStatus | None = None) -> Metadata:
+    """`state` is the source's status, for the step that changes it."""
+    described: Metadata = {"batch": batch.id, "started_by": batch.trigger}
+    described |= {name: count for name, count in counts.items() if isinstance(count, int | float | dict)}
+    if state is None:
+        return described
+    return described | {"documents": state.documents, "problem_files": reason_table(state.problems)}
+
+
+def reason_table(problems: Sequence[Problem]) -> dg.TableMetadataValue:
+    """How many files have each problem. `ragtrail status` names them."""
+    reasons = Counter(each.reason for each in problems).most_common(_MOST_LISTED)
+    schema = dg.TableSchema([dg.TableColumn("reason"), dg.TableColumn("files", "int")])
+    return dg.MetadataValue.table([dg.TableRecord({"reason": text, "files": count}) for text, count in reasons], schema)

@@ -14,7 +14,7 @@ from pipelines import sync
 from pipelines.batch import Batch
 from pipelines.orchestration import private
 from pipelines.orchestration.assets import checks
-from pipelines.orchestration.assets.metadata import of_step
+from pipelines.orchestration.assets.checks import of_step
 from pipelines.orchestration.failures import guarded
 from pipelines.orchestration.instance import history
 from pipelines.orchestration.names import BATCH_TAG, Pipeline, slug

@@ -17,7 +17,7 @@ from catalog.schema.tables import Handoff, handoffs
 from catalog.store import Catalog
 from pipelines.orchestration import private
 from pipelines.orchestration.assets import checks
-from pipelines.orchestration.assets.metadata import of_step
+from pipelines.orchestration.assets.checks import of_step
 from pipelines.orchestration.names import Pipeline, table_steps
 from ragtrail.results.status import SourceStatus
 

@@ -88,10 +88,10 @@ class Auditing(Operations):
         before: Annotated[str | None, AfterValidator(_record_number), Field(description=_BEFORE)] = None,
     ) -> AuditLog:
         """Answers, syncs, reveals and erasures, newest first: your own, or the tenant's for an auditor."""
-        from governance.audit import listing, log
+        from governance.audit import listing
 
         local, wanted = self._local, listing.Filter(user, since=since, until=until)
-        return log.page(local.catalog, local.identity(), wanted, limit, int(before) if before else None)
+        return listing.log_page(local.catalog, local.identity(), wanted, limit, int(before) if before else None)
 
     @operation("POST", "/v1/answers/{answer_id}/feedback", lane=lambda given: "ask" if given.comment else "search")
     def feedback(

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from ragtrail.api.hosting import watched
 from ragtrail.api.operations.questions import Turn
-from ragtrail.channels.plain import as_text, without_passages
+from ragtrail.channels.wording import as_text, without_passages
 from ragtrail.common.errors import NotFoundError, UsageError
 from ragtrail.results.questions import Answer
 from ragtrail.server import failures, streaming

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
+import sqlalchemy as sa
+
 from agent.tables.reviewing import decisions, queue
 from agent.tools.approvals import deciding
 from catalog.access.identity import Identity
@@ -10,6 +12,7 @@ from catalog.agents import referrals
 from catalog.agents.referrals import PREFIX
 from catalog.audit import chain
 from catalog.database import Connection
+from catalog.schema import audit
 from catalog.store import Catalog
 from ragtrail.common.errors import NotFoundError, UsageError
 from ragtrail.results.review import ReferredQuestion, ReviewedCall
@@ -64,9 +67,8 @@ def _close_question(catalog: Catalog, identity: Identity, item: str) -> Referred
             )
         ):
             raise NotFoundError("No question with that id waits for you; `ragtrail review` lists what does.")
-        referrals.delete(db, item)
-        tenant, user = identity.tenant, identity.user
-        chain.append(catalog.keys, db, "question closed", tenant=tenant, user=user, subject=item, answer=found.answer)
+        db.execute(sa.delete(audit.referrals).filter_by(id=item))
+        chain.append_by(catalog.keys, db, identity, "question closed", item, answer=found.answer)
     return found
 
 

@@ -4,6 +4,7 @@ Before a source is listed, what is stored of it follows its PII policy. After it
 alerts, unfinished erasures and retention.
 """
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
@@ -20,7 +21,7 @@ from governance.alerts import delivery
 from governance.backup import drafts
 from governance.retention import clock, expiry
 from pipelines import sync as pipeline
-from pipelines.batch import Batch
+from pipelines.batch import Batch, add_counts
 from pipelines.preview import preview
 from pipelines.tables import updating
 from ragtrail.common.errors import RagtrailError, UsageError, describe
@@ -85,16 +86,32 @@ def running(
 
 
 def run_step(batch: Batch, projection: Projection, step: Step, shared: Counts | None = None) -> Counts:
-    """`shared` counts the part of the step's work that workers have done already."""
-    return pipeline.run_step(batch, projection, step, shared, before=_rescrub if step == "files" else None)
+    """Run and record one step. A failure ends the batch, and is raised in words that hold no document text.
+
+    `shared` counts the part of the step's work that workers have done already.
+    """
+    started = time.perf_counter()
+    try:
+        before = Counts(rescrubbed=_rescrub(batch, projection)) if step == "files" else Counts()
+        counts = add_counts(before, pipeline.STEPS[step](batch, projection), shared or {})
+        counts["seconds"] = round(counts.get("seconds", 0) + time.perf_counter() - started, 3)
+        batch.record_step(step, counts)
+        if step == "indexed":
+            batch.end()
+        return counts
+    except Exception as error:
+        failure = (UsageError if isinstance(error, UsageError) else RagtrailError)(describe(error))
+    with suppress(sa.exc.SQLAlchemyError):  # a full disk cannot take the record either; the next batch writes it
+        batch.end(str(failure))
+    raise failure
 
 
-def _rescrub(batch: Batch, projection: Projection) -> Counts:
+def _rescrub(batch: Batch, projection: Projection) -> int:
     if batch.catalog.scalar(sa.select(sources.c.policy_key).where(batch.rules.row)) == batch.scrubber.key:
-        return Counts(rescrubbed=0)
+        return 0
     from governance.text_removal import rescrubbing
 
-    return Counts(rescrubbed=rescrubbing.follow_policy(batch, projection))
+    return rescrubbing.follow_policy(batch, projection)
 
 
 def _upkeep(catalog: Catalog, projection: Projection) -> None:

@@ -1,8 +1,7 @@
 """The steps of a batch, in order. `governance.syncing` runs them, with what must come before and after."""
 
-import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -13,13 +12,10 @@ from catalog.schema.knowledge import Counts, Step, batches, sources
 from catalog.store import Catalog
 from pipelines.batch import Batch, add_counts
 from pipelines.steps import chunks, deduplication, listing, publishing, scrubbing
-from ragtrail.common.errors import RagtrailError, UsageError, describe
 from ragtrail.results.sources import BatchSummary
 from retrieval.projection import Projection
 
-Work = Callable[[Batch, Projection], Counts]
-
-STEPS: dict[Step, Work] = {
+STEPS: dict[Step, Callable[[Batch, Projection], Counts]] = {
     "files": lambda batch, _: listing.run(batch),
     "deduplicated": lambda batch, _: deduplication.run(batch),
     "scrubbed": lambda batch, _: scrubbing.run(batch),
@@ -31,30 +27,6 @@ STEPS: dict[Step, Work] = {
 def source_lock(catalog: Catalog, source: str) -> AbstractContextManager[None]:
     """Hold this for the whole of a batch, so that a second sync of the source waits for the first."""
     return catalog.lock(f"source {source}")
-
-
-def run_step(
-    batch: Batch, projection: Projection, step: Step, shared: Counts | None = None, *, before: Work | None = None
-) -> Counts:
-    """Run and record one step. A failure ends the batch, and is raised in words that hold no document text.
-
-    `before` is done as part of the step, and `shared` is added to its counts.
-    """
-    started = time.perf_counter()
-    try:
-        done = [work(batch, projection) for work in (before, STEPS[step]) if work]
-        counts = add_counts(*done, shared or {}, {"seconds": time.perf_counter() - started})
-        counts["seconds"] = round(counts["seconds"], 3)
-        batch.record_step(step, counts)
-        if step == "indexed":
-            batch.end()
-    except Exception as error:
-        failure = (UsageError if isinstance(error, UsageError) else RagtrailError)(describe(error))
-    else:
-        return counts
-    with suppress(sa.exc.SQLAlchemyError):  # a full disk cannot take the record either; the next batch writes it
-        batch.end(str(failure))
-    raise failure
 
 
 def finished_since(catalog: Catalog, moment: datetime) -> list[knowledge.Batch]:

@@ -221,10 +221,8 @@ def reveal(catalog: Catalog, identity: Identity, passages: Sequence[Passage], su
     return [replace(passage, revealed=True) for passage in passages]
 
 
-def audit_reveal(catalog: Catalog, identity: Identity, subject: str, spans: Iterable[Span]) -> None:
+def audit_reveal(catalog: Catalog, identity: Identity, subject: str, spans: Iterable[Span], **more: object) -> None:
     """Check the right to reveal, and record its use. Call this before anything revealed leaves."""
     identity.require("pii-reader", "Revealing personal data")
     with catalog.write() as db:
-        chain.append(
-            catalog.keys, db, "reveal", tenant=identity.tenant, user=identity.user, subject=subject, passages=[*spans]
-        )
+        chain.append_by(catalog.keys, db, identity, "reveal", subject, passages=[*spans], **more)

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from agent import registry
 from agent.answering import caveats, searching
 from agent.answering.draft import Draft
 from agent.answering.injection import looks_like_instructions
@@ -12,12 +11,13 @@ from agent.answering.phrases import say
 from agent.answering.steps import Steps
 from agent.answering.task import Task
 from agent.conversation.history import from_client, from_session
-from agent.limits import budgets, rates
+from agent.limits import budgets
 from agent.limits.allowance import Allowance
+from agent.registry import service
 from agent.specialists import specs
 from agent.specialists.specs import AgentSpec
 from catalog.access.identity import Identity
-from catalog.agents import sessions
+from catalog.agents import rates, sessions
 from catalog.audit import answers, chain
 from catalog.store import Catalog
 from privacy import questions, vault
@@ -93,7 +93,7 @@ class Answerer:
                 identity.require("pii-reader", "Revealing personal data")
             if (session is not None) + new_session + bool(history) > 1:
                 raise UsageError("Give only one of a session, a new session and a history.")
-            agents = specs.open_to(identity, registry.in_service(self._catalog, identity.tenant))
+            agents = specs.open_to(identity, service.in_service(self._catalog, identity.tenant))
             spec, session = self._admit(identity, agents, session, new_session, agent)
         except RagtrailError as error:
             self._turn_away(identity, error)

@@ -7,6 +7,7 @@ from contextlib import closing
 from catalog.access.identity import Identity
 from catalog.agents import memories, provenance
 from catalog.audit import chain
+from catalog.database import insert
 from catalog.documents import indexes
 from catalog.erasures import pending_rewrites
 from catalog.erasures.screening import screen, still_used
@@ -49,7 +50,7 @@ def remember(
             raise TooLargeError(f"An agent keeps {MOST_MEMORIES} memories a user; see `ragtrail memory delete`.")
         typed = catalog.keys.seal_values(still_used(looked_up or {}, text))
         key = (f"m{secrets.token_hex(6)}", identity.tenant, identity.user, agent)
-        memories.add(db, Memory(*key, session, batch, now(), list(places), text, typed))
+        insert(db, Memory(*key, session, batch, now(), list(places), text, typed))
 
 
 def recall(catalog: Catalog, identity: Identity, agent: str, question: str) -> list[Memory]:
@@ -73,15 +74,12 @@ def listed(catalog: Catalog, identity: Identity) -> list[results.Memory]:
 
 def delete(catalog: Catalog, identity: Identity, memory_id: str | None = None) -> int:
     """Delete one of the identity's own memories, or all of them, and return how many."""
-    tenant, subject = identity.tenant, memory_id or "all"
     with catalog.write() as db:
         count = memories.delete(db, identity, memory_id)
         if memory_id is not None and not count:
             raise NotFoundError("There is no such memory; `ragtrail memory list` shows yours.")
-        chain.append(
-            catalog.keys, db, "memory deleted", tenant=tenant, user=identity.user, subject=subject, memories=count
-        )
-    drop_indexes(catalog, tenant)
+        chain.append_by(catalog.keys, db, identity, "memory deleted", memory_id or "all", memories=count)
+    drop_indexes(catalog, identity.tenant)
     pending_rewrites.clear_deleted(catalog)
     return count
 

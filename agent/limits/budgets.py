@@ -9,7 +9,7 @@ from typing import NamedTuple
 from catalog import notices
 from catalog.access.identity import Identity
 from catalog.agents import tallies
-from catalog.database import Connection
+from catalog.database import Connection, insert
 from catalog.schema.agents import Reservation
 from catalog.schema.base import now
 from catalog.settings.agents import Limits
@@ -46,7 +46,7 @@ def reserve(catalog: Catalog, identity: Identity, tokens: int, seconds: float) -
         used = dict.fromkeys(budgets, 0) | tallies.spent(db, identity.tenant, budgets)
         if not (full := [each for each in budgets if used[each] + held.get(each, 0) + tokens > budgets[each]]):
             expires = now() + timedelta(seconds=seconds) + _GRACE
-            tallies.reserve(db, [Reservation(reservation, each, identity.tenant, tokens, expires) for each in budgets])
+            insert(db, *(Reservation(reservation, each, identity.tenant, tokens, expires) for each in budgets))
     for scope, most in budgets.items():
         if used[scope] + tokens > most:
             _warn(catalog, identity.tenant, scope, "has too little left for a call; answers are quoted")

@@ -9,10 +9,10 @@ from pydantic import BaseModel, JsonValue, ValidationError
 from agent.answering.steps import Steps
 from agent.limits import budgets
 from agent.limits.allowance import Allowance, within
-from agent.limits.breaker import Breaker
 from agent.llm import replies
 from agent.llm.replies import Reply, Request, ToolCall, ToolSchema, dumped
 from catalog.access.identity import Identity
+from catalog.agents.breaker import Breaker
 from catalog.store import Catalog
 from privacy.scrubber import Scrubber
 from ragtrail.common.errors import ModelError, UsageError

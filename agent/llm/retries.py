@@ -6,8 +6,8 @@ from collections.abc import Callable
 from tenacity import RetryCallState, Retrying, retry_if_exception
 
 from agent.limits.allowance import Allowance
-from agent.limits.breaker import Breaker
 from agent.llm.replies import Reply
+from catalog.agents.breaker import Breaker
 from ragtrail.common.errors import ModelError
 from ragtrail.common.providers import RequestError
 

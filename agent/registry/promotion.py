@@ -73,10 +73,9 @@ class Change:
         return row
 
     def _commit(self, kind: str, concerned: int | None, **state: Unpack[registry.StateChange]) -> None:
-        tenant, agent = self.identity.tenant, self.entry.name
-        registry.change_state(self.db, tenant, agent, **state)
+        registry.change_state(self.db, self.identity.tenant, self.entry.name, **state)
         details = {"version": concerned, "was_serving": self.entry.serving.version if self.entry.serving else None}
-        chain.append(self.keys, self.db, kind, tenant=tenant, user=self.identity.user, subject=agent, **details)
+        chain.append_by(self.keys, self.db, self.identity, kind, self.entry.name, **details)
 
 
 @contextmanager

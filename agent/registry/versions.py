@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from agent.specialists.specs import AgentSpec
 from catalog.agents import registry
 from catalog.audit import chain
-from catalog.database import Connection
+from catalog.database import Connection, insert
 from catalog.erasures.screening import Screen, screen
 from catalog.keys import Keys
 from catalog.schema.base import now
@@ -89,7 +89,7 @@ def registered(keys: Keys, db: Connection, tenant: str, specs: Collection[AgentS
         if spec.version is None:
             new[name] = len(entry.versions) + 1
             stored = keys.seal(json.dumps(screened(content(spec), screen(keys, db, tenant))))
-            registry.add_version(db, AgentVersion(tenant, name, new[name], _digest(keys, spec), stored, now(), served))
+            insert(db, AgentVersion(tenant, name, new[name], _digest(keys, spec), stored, now(), served))
         elif served and not entry.latest.served and not entry.latest.retired:
             registry.change_version(db, tenant, name, spec.version, served=served)
     # A built-in agent's first version comes with the knowledge base, and is no event.

@@ -10,7 +10,6 @@ from agent.answering.phrases import say
 from agent.answering.ranking import Evidence
 from agent.answering.task import Task
 from agent.citations import checking, second_opinion
-from agent.limits import rates
 from agent.llm import Model
 from agent.llm.calls import REPAIRS
 from agent.llm.replies import dumped
@@ -21,7 +20,7 @@ from agent.specialists.specialist import Outcome
 from agent.specialists.specs import AgentSpec
 from agent.tools.approvals import queueing, sharing
 from agent.tools.toolbox import Toolbox
-from catalog.agents import referrals
+from catalog.agents import rates, referrals
 from catalog.schema.audit import Referral
 from catalog.settings.agents import BUILT_IN_AGENTS, Llm
 from inference.entailment import Entailment

@@ -32,7 +32,7 @@ class Access:
         """Call this for every request: it is what makes a tightened rule hold from the next question."""
         self.refresh()
         identity = Identity.of(self._catalog.settings, tenant, user)
-        since, is_suspended = self._account(identity.tenant, user)
+        since, is_suspended = leavers.state(self._catalog, identity.tenant, user)
         if is_suspended and not self._catalog.settings.tenants:  # any name will do, but not a leaver's
             raise NotFoundError(f"User '{user}' is suspended; list them in ragtrail.yaml again, or remove them.")
         return replace(identity, since=since)
@@ -43,13 +43,12 @@ class Access:
             return self.identify(tenant, user)
         except NotFoundError:
             whole = self.operator(tenant)
-            return Identity(whole.tenant, user, whole.sources, since=self._account(whole.tenant, user)[0])
+            return Identity(
+                whole.tenant, user, whole.sources, since=leavers.state(self._catalog, whole.tenant, user)[0]
+            )
 
     def is_suspended(self, tenant: str, user: str) -> bool:
-        return self._account(tenant, user)[1]
-
-    def _account(self, tenant: str, user: str) -> tuple[datetime | None, bool]:
-        return leavers.state(self._catalog.keys, self._catalog, tenant, user)
+        return leavers.state(self._catalog, tenant, user)[1]
 
     def refresh(self) -> None:
         self.notice_departures()

@@ -9,10 +9,10 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from catalog import rows
+from catalog import facts, rows
 from catalog.access import credentials
 from catalog.audit import chain
-from catalog.database import Queryable, insert_new
+from catalog.database import insert_new
 from catalog.documents.names import ERASED
 from catalog.erasures import revocations
 from catalog.keys import Keys
@@ -20,7 +20,6 @@ from catalog.schema.audit import answers, audit_log
 from catalog.schema.base import now
 from catalog.schema.doors import Suspension, suspensions
 from catalog.schema.doors import credentials as credential_table
-from catalog.schema.knowledge import facts
 from catalog.settings import Settings
 from catalog.store import Catalog
 
@@ -35,21 +34,19 @@ _SUSPENDED = sa.exists().where(
 _STATE = sa.select(_CLOSED.scalar_subquery(), _SUSPENDED)
 
 
-def state(keys: Keys, db: Queryable, tenant: str, user: str) -> tuple[datetime | None, bool]:
+def state(catalog: Catalog, tenant: str, user: str) -> tuple[datetime | None, bool]:
     """When an earlier account of this name was closed, and whether the present one is suspended."""
-    closed, is_suspended = db.execute(
-        _STATE, {"account": account(keys, tenant, user), "tenant": tenant, "user": user}
-    ).one()
+    names = {"account": account(catalog.keys, tenant, user), "tenant": tenant, "user": user}
+    closed, is_suspended = catalog.execute(_STATE, names).one()
     return closed, bool(is_suspended)
 
 
 def notice(catalog: Catalog, settings: Settings, forget: Forget) -> datetime | None:
     """Suspend, close and reinstate accounts as the settings ask. Return when the next grace period ends."""
     listed = {(tenant, user) for tenant, each in settings.tenants.items() for user in each.users}
-    checked = {"name": _CHECKED, "value": catalog.keys.digest("users", repr((settings.tenant_names, sorted(listed))))}
+    checked = catalog.keys.digest("users", repr((settings.tenant_names, sorted(listed))))
     with catalog.read() as db:
-        is_checked = db.scalar(sa.select(facts.c.value).filter_by(name=_CHECKED)) == checked["value"]
-        suspended = rows.find(db, Suspension)
+        is_checked, suspended = facts.read(db).get(_CHECKED) == checked, rows.find(db, Suspension)
     grace = settings.server.grace_period
     for row in (row for row in suspended if row.since + grace <= now()):
         close(catalog, row.tenant, row.user, forget)
@@ -59,11 +56,10 @@ def notice(catalog: Catalog, settings: Settings, forget: Forget) -> datetime | N
             insert_new(db, suspensions, [{"tenant": tenant, "user": user, "since": now()} for tenant, user in missing])
             for row in (row for row in suspended if (row.tenant, row.user) in listed):
                 db.execute(sa.delete(suspensions).filter_by(tenant=row.tenant, user=row.user))
-            db.execute(sa.delete(facts).filter_by(name=_CHECKED))
-            db.execute(sa.insert(facts), checked)
+            facts.put(db, _CHECKED, checked)
     if is_checked and not suspended:
         return None
-    earliest: datetime | None = catalog.scalar(sa.select(sa.func.min(suspensions.c.since)))
+    earliest = catalog.scalar(sa.select(sa.func.min(suspensions.c.since)))
     return earliest and earliest + grace
 
 

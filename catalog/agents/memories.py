@@ -14,10 +14,6 @@ def own(db: sa.Connection, identity: Identity, agent: str | None = None) -> list
     return rows.fetch(db, Memory, query if agent is None else query.filter_by(agent=agent))
 
 
-def add(db: sa.Connection, memory: Memory) -> None:
-    db.execute(sa.insert(memories), memory._asdict())
-
-
 def delete(db: sa.Connection, identity: Identity, memory_id: str | None) -> int:
     query = sa.delete(memories).filter_by(tenant=identity.tenant, user=identity.user)
     return db.execute(query if memory_id is None else query.filter_by(id=memory_id)).rowcount

@@ -40,7 +40,3 @@ def waiting(db: sa.Connection, tenant: str) -> list[Waiting]:
     query = rows.select(Waiting, referrals, answers, answer_texts, id=referrals.c.id, answer=referrals.c.answer)
     query = query.select_from(referrals.join(answer_texts).join(answers)).where(answers.c.tenant == tenant)
     return rows.fetch(db, Waiting, query.order_by(answers.c.time))
-
-
-def delete(db: sa.Connection, referral_id: str) -> None:
-    db.execute(sa.delete(referrals).where(referrals.c.id == referral_id))

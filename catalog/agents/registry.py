@@ -35,10 +35,6 @@ def versions(db: sa.Connection, tenant: str, agents: Collection[str]) -> list[Ag
     return rows.fetch(db, AgentVersion, query.order_by(agent_versions.c.version))
 
 
-def add_version(db: sa.Connection, version: AgentVersion) -> None:
-    db.execute(sa.insert(agent_versions), version._asdict())
-
-
 def change_version(db: sa.Connection, tenant: str, agent: str, version: int, **change: Unpack[VersionChange]) -> None:
     db.execute(sa.update(agent_versions).filter_by(tenant=tenant, agent=agent, version=version).values(**change))
 

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from catalog import rows
 from catalog.access.identity import Identity
-from catalog.database import Queryable
+from catalog.database import Queryable, insert
 from catalog.schema.agents import Session, sessions
 from catalog.schema.audit import AnswerPassage, AnswerText, answer_passages, answer_texts, answers
 from catalog.schema.base import now
@@ -34,7 +34,7 @@ def start(catalog: Catalog, identity: Identity, agent: str) -> str:
     session = Session(f"s{secrets.token_hex(12)}", identity.tenant, identity.user, agent, now(), now())
     with catalog.write() as db:
         db.execute(sa.delete(sessions).where(_own(identity), ~_alive(catalog)))
-        db.execute(sa.insert(sessions), session._asdict())
+        insert(db, session)
     return session.id
 
 

@@ -1,7 +1,7 @@
 """Each day's counts of tokens and calls, and the tokens that are reserved. A scope is a tenant, a group or a user."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from datetime import datetime
 
 import sqlalchemy as sa
@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from catalog import rows
 from catalog.access.identity import Identity
 from catalog.database import insert_new
-from catalog.schema.agents import Reservation, Tally, reservations, tallies
+from catalog.schema.agents import Tally, reservations, tallies
 from catalog.schema.audit import answers
 from catalog.schema.base import now
 
@@ -49,10 +49,6 @@ def reserved(db: sa.Connection, tenant: str, moment: datetime) -> dict[str, int]
     db.execute(sa.delete(reservations).where(reservations.c.expires <= moment))
     totals = sa.select(reservations.c.scope, sa.func.sum(reservations.c.tokens)).filter_by(tenant=tenant)
     return {scope: int(total) for scope, total in db.execute(totals.group_by(reservations.c.scope))}
-
-
-def reserve(db: sa.Connection, held: Iterable[Reservation]) -> None:
-    db.execute(sa.insert(reservations), [each._asdict() for each in held])
 
 
 def release(db: sa.Connection, reservation: str) -> None:

@@ -59,10 +59,6 @@ def repeated_by(db: sa.Connection, call: ToolCall) -> list[tuple[ToolCall, bool]
     return [(ToolCall._make(other), bool(is_same)) for *other, is_same in found]
 
 
-def add(db: sa.Connection, call: ToolCall) -> None:
-    db.execute(sa.insert(tool_calls), call._asdict())
-
-
 def share(db: sa.Connection, call: ToolCall, names: list[str]) -> ToolCall:
     db.execute(sa.update(tool_calls).filter_by(id=call.id).values(shared=names))
     return call._replace(shared=names)

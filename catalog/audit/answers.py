@@ -12,10 +12,10 @@ import sqlalchemy as sa
 from catalog import rows
 from catalog.access.identity import Identity
 from catalog.audit import chain
-from catalog.database import in_groups
+from catalog.database import in_groups, insert
 from catalog.erasures.screening import map_texts, screen
 from catalog.keys import Keys
-from catalog.schema.audit import AnswerText, Referral, answer_passages, answer_texts, answers, referrals
+from catalog.schema.audit import AnswerText, Referral, answer_passages, answer_texts, answers
 from catalog.schema.base import now
 from catalog.store import Catalog
 from ragtrail.common.errors import NotFoundError
@@ -76,13 +76,11 @@ def record(catalog: Catalog, identity: Identity, answer: Record) -> str:
         erased = screen(catalog.keys, db, identity.tenant, {seen.document for seen in answer.passages})
         if not erased.blocked:
             texts = _changed(catalog.keys, texts, erased.change(answer.typed)) if erased.mentions else texts
-            db.execute(sa.insert(answer_texts), texts._asdict())
+            insert(db, texts)
             if answer.referral:
-                db.execute(sa.insert(referrals), answer.referral._replace(answer=answer_id)._asdict())
+                insert(db, answer.referral._replace(answer=answer_id))
         stored = digests(catalog.keys, db, [answer_id])
-        chain.append(
-            catalog.keys, db, "answer", tenant=identity.tenant, user=identity.user, subject=answer_id, answers=stored
-        )
+        chain.append_by(catalog.keys, db, identity, "answer", answer_id, answers=stored)
     return answer_id
 
 

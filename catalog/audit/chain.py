@@ -4,6 +4,8 @@ import json
 
 import sqlalchemy as sa
 
+from catalog.access.identity import Identity
+from catalog.database import insert
 from catalog.documents.names import ERASED
 from catalog.keys import Keys
 from catalog.schema.audit import AuditRecord, audit_log
@@ -22,9 +24,13 @@ def append(
     # The hash must cover the details as they are read back.
     record = AuditRecord(number + 1, now(), tenant, kind, user, subject, json.loads(json.dumps(details)), hash="")
     link = chain_hash(keys, previous, record)
-    db.execute(sa.insert(audit_log), record._replace(hash=link)._asdict())
+    insert(db, record._replace(hash=link))
     change = sa.update(facts).where(facts.c.name == HEAD) if head is not None else sa.insert(facts).values(name=HEAD)
     db.execute(change.values(value=signed_head(keys, number + 1, link)))
+
+
+def append_by(keys: Keys, db: sa.Connection, identity: Identity, kind: str, subject: str, **details: object) -> None:
+    append(keys, db, kind, tenant=identity.tenant, user=identity.user, subject=subject, **details)
 
 
 def end_of_chain(keys: Keys, head: str | None) -> tuple[int, str] | None:

@@ -10,12 +10,13 @@ from functools import partial
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
 from catalog.database import postgresql, sqlite
+from catalog.schema.base import TABLES
 from ragtrail.common import space
 
 T = TypeVar("T")
@@ -33,11 +34,17 @@ def in_groups(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
         yield group
 
 
+def insert(db: sa.Connection, *rows: NamedTuple) -> None:
+    """Add rows of one kind from `catalog.schema` to their table."""
+    if rows:
+        db.execute(sa.insert(TABLES[type(rows[0])]), [row._asdict() for row in rows])
+
+
 def insert_new(db: sa.Connection, table: sa.Table, rows: Sequence[Mapping[str, object]]) -> None:
     """Insert the rows whose keys are not there yet."""
     if rows:
-        insert = import_module(f"sqlalchemy.dialects.{db.dialect.name}").insert
-        db.execute(insert(table).on_conflict_do_nothing(), rows)
+        dialect = import_module(f"sqlalchemy.dialects.{db.dialect.name}")
+        db.execute(dialect.insert(table).on_conflict_do_nothing(), rows)
 
 
 def count(db: "Queryable", rows: sa.FromClause, *conditions: sa.ColumnElement[bool]) -> int:

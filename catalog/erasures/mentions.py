@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
 from catalog.documents.names import ERASED
 from catalog.keys import Keys
@@ -21,11 +20,6 @@ _GAP = re.compile(r"(?!\s*\n\s*\n)[^<>|/]{0,3}|[/]|\s?\n[ >]+")
 _NOT_ASCII_OR_WORD = re.compile(r"[^\w\x00-\x7f]")
 _LOWER_CASE = bytes(range(256)).lower()
 _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
-
-
-class Mention(NamedTuple):
-    start: int
-    end: int
 
 
 @lru_cache(maxsize=100_000)
@@ -97,13 +91,13 @@ class Mentions:
     def _opens(self, token: str) -> bool:
         return self._keys.digest("opening", self._tenant, _opening(_fold(token)), size=2) in self._openings
 
-    def find(self, text: str, *, any_case: bool = False) -> Iterator[Mention]:
+    def find(self, text: str, *, any_case: bool = False) -> Iterator[tuple[int, int]]:
         """Sorted and disjoint. `any_case` is for file names and addresses, where case means nothing."""
         done = 0
         for match in _TOKEN.finditer(text) if self else ():
             opens = match[1] and match.start() >= done and self._may_open(match[1])
             if opens and (end := self._end(text, match.start(), any_case)):
-                yield Mention(match.start(), done := end)
+                yield match.start(), (done := end)
 
     def _end(self, text: str, start: int, any_case: bool) -> int:
         spelt, position, end = "", start, 0

@@ -92,6 +92,9 @@ class Settings(Section):
             raise NotFoundError(f"Unknown tenant '{name}'{suggestion(name, names)}")
         return name or names[0]
 
+    def has_source(self, tenant: str, name: str) -> bool:
+        return name in self.sources and self.sources[name].tenant == tenant
+
     def source(self, name: str) -> SourceSettings:
         if name not in self.sources:
             raise NotFoundError(f"Unknown source '{name}'{suggestion(name, list(self.sources))}")

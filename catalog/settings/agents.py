@@ -2,12 +2,22 @@
 
 import re
 from datetime import timedelta
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
-from catalog.settings.base import Duration, Readers, Secret, Section, Url, Words, suggestion
+from catalog.settings.base import (
+    Duration,
+    Pattern,
+    Readers,
+    Secret,
+    Section,
+    Url,
+    Words,
+    require_known,
+    require_tenant,
+)
 
 if TYPE_CHECKING:
     from catalog.settings import Settings
@@ -18,30 +28,10 @@ BUILT_IN_TOOLS = ("search", "remember", "list_sources", "query_table")
 URL_ARGUMENT = re.compile(r"(?<!\$)\{(\w+)\}")
 
 
-def _pattern(value: str) -> str:
-    try:
-        re.compile(value)
-    except re.error as error:
-        raise ValueError(f"not a regular expression: {error}") from None
-    return value
-
-
 def _scope(value: str) -> str:
     if not re.fullmatch(r"(tenant|group|user)(:\S.*)?", value):
         raise ValueError("write tenant, group or user for each of them, or one by name, like group:hr")
     return value
-
-
-def _require_known(place: str, kind: str, names: Any, known: Any) -> None:
-    for name in names:
-        if name not in known:
-            raise ValueError(f"{place}: unknown {kind} '{name}'{suggestion(name, list(known))}")
-
-
-def _require_tenant(place: str, tenant: str | None, settings: "Settings") -> None:
-    if tenant is None and len(settings.tenant_names) > 1:
-        raise ValueError(f"{place}.tenant: missing; choose from {', '.join(settings.tenant_names)}")
-    _require_known(f"{place}.tenant", "tenant", [tenant] if tenant else [], settings.tenant_names)
 
 
 class Llm(Section):
@@ -70,7 +60,7 @@ class Parameter(Section):
     description: str = ""
     required: bool = True
     choices: Words = ()
-    pattern: Annotated[str, AfterValidator(_pattern)] | None = None
+    pattern: Pattern | None = None
     minimum: float | None = None
     maximum: float | None = None
     personal: bool = False
@@ -96,17 +86,17 @@ class AgentSettings(Section):
     def check_references(self, settings: "Settings", place: str) -> None:
         name = place.partition(".")[2]
         if name not in BUILT_IN_AGENTS:
-            _require_tenant(place, self.tenant, settings)
+            require_tenant(place, self.tenant, settings)
             if not self.purpose:
                 raise ValueError(f"{place}.purpose: missing; the router chooses an agent by its purpose")
-        _require_known(f"{place}.sources", "source", self.sources, settings.sources)
-        _require_known(f"{place}.tools", "tool", self.tools, [*settings.tools, *BUILT_IN_TOOLS])
-        _require_known(f"{place}.tables", "table", self.tables, settings.tables)
+        require_known(f"{place}.sources", "source", self.sources, settings.sources)
+        require_known(f"{place}.tools", "tool", self.tools, [*settings.tools, *BUILT_IN_TOOLS])
+        require_known(f"{place}.tables", "table", self.tables, settings.tables)
         for table, fields in self.tables.items():
-            _require_known(f"{place}.tables.{table}", "field", fields, ["all", *settings.tables[table].fields])
+            require_known(f"{place}.tables.{table}", "field", fields, ["all", *settings.tables[table].fields])
         chain, following = [name], self.then
         while following:
-            _require_known(f"{place}.then", "agent", [following], settings.agents.keys() - BUILT_IN_AGENTS)
+            require_known(f"{place}.then", "agent", [following], settings.agents.keys() - BUILT_IN_AGENTS)
             if following in chain:
                 raise ValueError(f"{place}.then: the chain comes back to '{following}'")
             chain, following = [*chain, following], settings.agents[following].then
@@ -147,14 +137,14 @@ class ToolSettings(Section):
             if URL_ARGUMENT.search(urlsplit(self.http.url).netloc or self.http.url.partition("/")[0]):
                 raise ValueError("an argument may fill in the path or query of http.url, but not its host")
             required = [name for name, each in self.parameters.items() if each.required]
-            _require_known("http.url", "required parameter", URL_ARGUMENT.findall(self.http.url), required)
+            require_known("http.url", "required parameter", URL_ARGUMENT.findall(self.http.url), required)
         return self
 
     def check_references(self, settings: "Settings", place: str) -> None:
         name = place.partition(".")[2]
         if name in BUILT_IN_TOOLS or not re.fullmatch(r"[A-Za-z0-9_-]+", name):
             raise ValueError(f"{place}: use a name of ASCII letters, digits, '_' and '-' that no built-in tool has")
-        _require_tenant(place, self.tenant, settings)
+        require_tenant(place, self.tenant, settings)
 
 
 class Limits(Section):
@@ -170,4 +160,4 @@ class Limits(Section):
     def check_references(self, settings: "Settings", place: str) -> None:
         """A misspelt name would leave its holder without a budget."""
         named = [scope.partition(":")[2] for scope in self.budgets if scope.startswith("tenant:")]
-        _require_known(f"{place}.budgets", "tenant", named, settings.tenant_names)
+        require_known(f"{place}.budgets", "tenant", named, settings.tenant_names)

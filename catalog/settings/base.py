@@ -1,6 +1,7 @@
 """The building blocks of ragtrail.yaml."""
 
 import re
+from collections.abc import Collection, Iterable
 from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -42,6 +43,26 @@ def suggestion(word: str, choices: list[str]) -> str:
     return f"; choose from {', '.join(choices[:20])}" if choices else ""
 
 
+def require_known(place: str, kind: str, names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(f"{place}: unknown {kind} '{name}'{suggestion(name, list(known))}")
+
+
+def require_tenant(place: str, tenant: str | None, settings: "Settings") -> None:
+    if not tenant and len(settings.tenant_names) > 1:
+        raise ValueError(f"{place}.tenant: missing{suggestion('', settings.tenant_names)}")
+    require_known(f"{place}.tenant", "tenant", [tenant] if tenant else [], settings.tenant_names)
+
+
+def _pattern(value: str) -> str:
+    try:
+        re.compile(value)
+    except re.error as error:
+        raise ValueError(f"not a regular expression: {error}") from None
+    return value
+
+
 def _name(value: str) -> str:
     if not re.fullmatch(r"\w[\w.-]{0,63}", value):
         raise ValueError(f"'{value}' is not a usable name; use up to 64 letters, digits, '_', '.' and '-'")
@@ -76,6 +97,7 @@ OneOrMany = BeforeValidator(lambda value: [value] if isinstance(value, str) else
 
 Duration = Annotated[timedelta, BeforeValidator(parse_duration)]
 Name = Annotated[str, AfterValidator(_name)]
+Pattern = Annotated[str, AfterValidator(_pattern)]
 Readers = Annotated[tuple[Annotated[str, BeforeValidator(_reader)], ...], OneOrMany]
 Secret = Annotated[str, AfterValidator(_from_the_environment)]
 Url = Annotated[str, AfterValidator(_url)]

@@ -1,9 +1,9 @@
 """Who is told of trouble, and how Dagster runs the work."""
 
 from datetime import timedelta
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import PositiveInt, field_validator, model_validator
+from pydantic import AfterValidator, PositiveInt, model_validator
 
 from catalog.settings.base import Duration, Section
 
@@ -11,16 +11,19 @@ if TYPE_CHECKING:
     from catalog.settings import Settings
 
 
-def _url(value: str, schemes: tuple[str, ...], example: str) -> str:
-    if not value.startswith((*schemes, "${")):
-        raise ValueError(f"expected a URL like {example}, or ${{VARIABLE}} to take it from the environment")
-    return value
+def _url_like(example: str, *schemes: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not value.startswith((*schemes, "${")):
+            raise ValueError(f"expected a URL like {example}, or ${{VARIABLE}} to take it from the environment")
+        return value
+
+    return AfterValidator(check)
 
 
 class Notify(Section):
     """A webhook. `${NAME}` in the URL or the secret comes from the environment."""
 
-    url: str
+    url: Annotated[str, _url_like("https://example.com/hook", "http://", "https://")]
     format: Literal["json", "slack", "feishu", "dingtalk"] | None = None  # by default, the URL's host decides
     secret: str | None = None
 
@@ -29,29 +32,14 @@ class Notify(Section):
     def _a_url_alone_will_do(cls, values: Any) -> Any:
         return {"url": values} if isinstance(values, str) else values
 
-    @field_validator("url")
-    @classmethod
-    def _is_http(cls, value: str) -> str:
-        return _url(value, ("http://", "https://"), "https://example.com/hook")
-
 
 class Workers(Section):
     """Celery workers that share out large batches. `${NAME}` in a URL comes from the environment."""
 
-    broker: str
-    database: str  # Dagster's own storage
+    broker: Annotated[str, _url_like("redis://host:6379/0", "redis://", "rediss://")]
+    database: Annotated[str, _url_like("postgresql://user:${PASSWORD}@host/dagster", "postgres")]  # Dagster's own
     files_per_share: PositiveInt = 200
     lost_after: Duration = timedelta(minutes=1)
-
-    @field_validator("broker")
-    @classmethod
-    def _is_redis(cls, value: str) -> str:
-        return _url(value, ("redis://", "rediss://"), "redis://host:6379/0")
-
-    @field_validator("database")
-    @classmethod
-    def _is_postgresql(cls, value: str) -> str:
-        return _url(value, ("postgres",), "postgresql://user:${PASSWORD}@host/dagster")
 
     def check_references(self, settings: "Settings", place: str) -> None:
         if not settings.storage.catalog:

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, IPvAnyNetwork, NonNegativeInt, PositiveInt
 
-from catalog.settings.base import Duration, OneOrMany, Section, Words, suggestion
+from catalog.settings.base import Duration, OneOrMany, Section, Words, require_tenant
 
 if TYPE_CHECKING:
     from catalog.settings import Settings
@@ -26,10 +26,7 @@ class _ForOneTenant(Section):
     tenant: str | None = None
 
     def check_references(self, settings: "Settings", place: str) -> None:
-        names = settings.tenant_names
-        if self.tenant not in names and (self.tenant or len(names) > 1):
-            fault = f"unknown tenant '{self.tenant}'" if self.tenant else "missing"
-            raise ValueError(f"{place}.tenant: {fault}{suggestion(self.tenant or '', names)}")
+        require_tenant(place, self.tenant, settings)
 
 
 class SingleSignOn(_ForOneTenant):

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from catalog.settings.base import Readers, Section, Words, suggestion
+from catalog.settings.base import Readers, Section, Words, require_known, suggestion
 
 if TYPE_CHECKING:
     from catalog.settings import Settings
@@ -62,6 +62,4 @@ class TableSettings(Section):
         return self
 
     def check_references(self, settings: "Settings", place: str) -> None:
-        if self.source not in settings.sources:
-            hint = suggestion(self.source, list(settings.sources))
-            raise ValueError(f"{place}.source: unknown source '{self.source}'{hint}")
+        require_known(f"{place}.source", "source", [self.source], settings.sources)

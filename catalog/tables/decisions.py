@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from catalog import rows
+from catalog.database import insert
 from catalog.schema.tables import TableDecision, TableRecord, table_decisions
 from catalog.tables.declaration import Table
 
@@ -16,7 +17,7 @@ def of(db: sa.Connection, table: Table) -> Decisions:
 
 def put(db: sa.Connection, decision: TableDecision) -> None:
     delete(db, decision.record)
-    db.execute(sa.insert(table_decisions), decision._asdict())
+    insert(db, decision)
 
 
 def delete(db: sa.Connection, record: str) -> None:

@@ -6,7 +6,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from catalog import rows
-from catalog.database import Queryable, in_groups
+from catalog.database import Queryable, in_groups, insert
 from catalog.schema.base import now
 from catalog.schema.tables import Handoff, HandoffDocument, Outcome, Signature, handoff_documents, handoffs
 from catalog.tables import backlog
@@ -19,7 +19,7 @@ _ENTRY = handoff_documents.c
 def add(db: sa.Connection, handoff: Handoff, entries: Iterable[HandoffDocument]) -> None:
     db.execute(sa.insert(handoffs), {name: value for name, value in handoff._asdict().items() if value is not None})
     for group in in_groups(entries):
-        db.execute(sa.insert(handoff_documents), [each._asdict() for each in group])
+        insert(db, *group)
 
 
 def finish(db: sa.Connection, name: str, state: HandoffState, outcome: Outcome, cleaner: Signature) -> None:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from catalog import rows
 from catalog.access.identity import Identity
-from catalog.database import in_groups
+from catalog.database import in_groups, insert
 from catalog.documents.indexes import SERVED
 from catalog.schema.knowledge import Batch, batches, documents, versions
 from catalog.schema.tables import Cell, TableRecord, table_records
@@ -99,7 +99,7 @@ def replace(
     for group in in_groups(ids):
         db.execute(own.where(_AT.document.in_(group)))
     for stored in in_groups(records, 2000):
-        db.execute(sa.insert(table_records), [each._asdict() for each in stored])
+        insert(db, *stored)
 
 
 def change(db: sa.Connection, table: Table, record: SeenRecord, change: Change) -> None:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from catalog import notices, rows
 from catalog.documents import indexes
 from catalog.documents.freshness import is_fresh
-from catalog.schema.knowledge import Source, documents, sources
+from catalog.schema.knowledge import Source, documents
 from catalog.settings.sources import SourceSettings
 from catalog.store import Catalog
 from governance.alerts import delivery
@@ -20,10 +20,9 @@ def announce(catalog: Catalog) -> None:
     """
     if not catalog.settings.notify:
         return
-    stored = rows.find(catalog, Source)
-    for row in stored:
-        if (source := catalog.settings.sources.get(row.name)) and source.tenant == row.tenant:
-            for kind, message in _troubles(source, row):
+    for row in rows.find(catalog, Source):
+        if catalog.settings.has_source(row.tenant, row.name):
+            for kind, message in _troubles(catalog.settings.source(row.name), row):
                 notices.queue(catalog, f"{kind} {row.name} {row.last_success}", row.tenant, kind, message)
     delivery.deliver(catalog)
 
@@ -37,10 +36,10 @@ def _troubles(source: SourceSettings, row: Source) -> Iterator[tuple[str, str]]:
 
 def retired_sources(catalog: Catalog) -> list[tuple[str, str, int]]:
     """The tenant, name and number of documents of each source that is stored but no longer configured."""
-    configured = {(source.tenant, name) for name, source in catalog.settings.sources.items()}
-    count = sa.select(sa.func.count()).select_from(documents).where(indexes.SERVED)
-    with catalog.read() as db:
-        stored = db.execute(sa.select(sources.c.tenant, sources.c.name).order_by(sources.c.name))
-        retired = [(tenant, name) for tenant, name in stored if (tenant, name) not in configured]
-        counts = [db.scalar(count.filter_by(tenant=tenant, source=name)) for tenant, name in retired]
-    return [(tenant, name, count) for (tenant, name), count in zip(retired, counts, strict=True) if count]
+    retired = (row for row in rows.find(catalog, Source) if not catalog.settings.has_source(row.tenant, row.name))
+    served = sa.select(sa.func.count()).select_from(documents).where(indexes.SERVED)
+    return [
+        (row.tenant, row.name, count)
+        for row in sorted(retired, key=lambda row: row.name)
+        if (count := catalog.scalar(served.filter_by(tenant=row.tenant, source=row.name)))
+    ]

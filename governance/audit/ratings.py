@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from catalog.access.identity import Identity
 from catalog.audit import chain
 from catalog.audit.answers import UNKNOWN
+from catalog.database import insert
 from catalog.erasures.screening import screen
 from catalog.schema import doors
 from catalog.schema.audit import answer_texts, answers
@@ -38,10 +39,8 @@ def rate(catalog: Catalog, identity: Identity, answer_id: str, rating: Verdict, 
         db.execute(sa.delete(ratings).filter_by(answer=answer_id, user=user))
         erased = screen(catalog.keys, db, identity.tenant)
         kept = erased.clean(scrubbed.scrubbed, scrubbed.values) if scrubbed else EMPTY
-        db.execute(sa.insert(ratings), doors.Rating(answer_id, user, rating, kept, now())._asdict())
-        chain.append(
-            catalog.keys, db, "feedback", tenant=identity.tenant, user=identity.user, subject=answer_id, rating=rating
-        )
+        insert(db, doors.Rating(answer_id, user, rating, kept, now()))
+        chain.append_by(catalog.keys, db, identity, "feedback", answer_id, rating=rating)
     return Rated(answer=answer_id, rating=rating)
 
 

@@ -67,5 +67,4 @@ def describe(
 
 
 def documents_with(db: sa.Connection, ids: Iterable[str]) -> list[Document]:
-    queries = (sa.select(documents).where(documents.c.id.in_(group)) for group in in_groups(ids))
-    return [row for query in queries for row in rows.fetch(db, Document, query)]
+    return [row for group in in_groups(ids) for row in rows.find(db, Document, documents.c.id.in_(group))]

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from catalog import rows
 from catalog.access.identity import Identity
 from catalog.documents import names
+from catalog.schema.agents import Place
 from catalog.schema.audit import answer_passages, answers
 from catalog.schema.knowledge import documents, versions
 from catalog.store import Catalog
@@ -19,7 +20,7 @@ from governance.audit.visibility import Recorded
 from governance.impact import passages
 from ragtrail.results.audit import State
 from ragtrail.results.documents import AffectedAnswer, Asker, ChangedPassage, DocumentImpact, Impact, RecentImpact
-from retrieval.versions import Place, out_of_date, served_until, state, with_versions
+from retrieval.versions import out_of_date, served_until, state, with_versions
 
 Condition = sa.ColumnElement[bool]
 
@@ -70,7 +71,7 @@ def _cited(db: sa.Connection, identity: Identity, scope: Condition, *conditions:
     fate = (state(cited), out_of_date(cited, identity), served_until(cited))
     query = sa.select(cited, *fate, documents.c.name, documents.c.owner, documents.c.version.label("newest"))
     query = query.select_from(with_versions(cited)).where(identity.readable(), *conditions)
-    return {each[:4]: each for each in rows.stream(db, _Cited, query)}
+    return {Place(*each[:4]): each for each in rows.stream(db, _Cited, query)}
 
 
 def _citing(
@@ -81,7 +82,7 @@ def _citing(
     query = query.where(_AT.answer == answers.c.id, scope, _AT.citation.is_not(None))
     found = defaultdict(list)
     for *columns, document, version, start, end in db.execute(query.order_by(answers.c.time.desc())):
-        if (place := (document, version, start, end)) in places:
+        if (place := Place(document, version, start, end)) in places:
             found[place].append(Recorded(*columns))
     return found
 

@@ -6,13 +6,14 @@ import sqlalchemy as sa
 
 from catalog import rows
 from catalog.access.identity import Identity
+from catalog.schema.agents import Place
 from catalog.schema.knowledge import Chunk, chunks, versions
 from catalog.store import Catalog
 from governance.impact import differences
 from ragtrail.results.documents import ChangedPassage
 from retrieval.passages import Passage
 from retrieval.terms import STOP_WORDS
-from retrieval.versions import Place, passage_at
+from retrieval.versions import passage_at
 
 _LEAST_LIKENESS = 0.3
 
@@ -58,4 +59,4 @@ def _successor(catalog: Catalog, db: sa.Connection, identity: Identity, old: Pas
     best = max(candidates, key=likeness, default=None)
     if best is None or likeness(best) < _LEAST_LIKENESS:
         return None
-    return passage_at(catalog, db, identity, (old.document_id, newest, best.start, best.end))
+    return passage_at(catalog, db, identity, Place(old.document_id, newest, best.start, best.end))

@@ -54,13 +54,12 @@ def _remove(
 
 
 def _note_removed_sources(catalog: Catalog) -> None:
-    configured = {(source.tenant, name) for name, source in catalog.settings.sources.items()}
     with catalog.write() as db:
-        removed = {(row.tenant, row.name) for row in db.execute(sa.select(sources))} - configured
-        insert_new(db, removed_sources, [{"tenant": tenant, "name": name, "since": now()} for tenant, name in removed])
-        for tenant, name in db.execute(sa.select(removed_sources.c.tenant, removed_sources.c.name)).all():
-            if (tenant, name) in configured:
+        for tenant, name in db.execute(sa.select(sources.c.tenant, sources.c.name)).all():
+            if catalog.settings.has_source(tenant, name):
                 db.execute(sa.delete(removed_sources).filter_by(tenant=tenant, name=name))
+            else:
+                insert_new(db, removed_sources, [{"tenant": tenant, "name": name, "since": now()}])
 
 
 def _end_removed_sources(catalog: Catalog, tenant: str, cutoff: datetime) -> None:

@@ -10,18 +10,8 @@ from agent.tools.approvals.arguments import RealArguments
 from catalog.agents import registry
 from catalog.documents.names import ERASED
 from catalog.erasures.screening import Screen, map_texts, still_used, texts_in
-from catalog.schema.agents import (
-    Memory,
-    Reservation,
-    Session,
-    Tally,
-    ToolCall,
-    memories,
-    reservations,
-    sessions,
-    tallies,
-    tool_calls,
-)
+from catalog.schema import agents as schema
+from catalog.schema.agents import Memory, Session, ToolCall, memories, sessions, tool_calls
 from catalog.schema.registry import AgentVersion, agent_versions
 from catalog.store import Catalog
 from governance.text_removal.contract import Changes, Edit, Edits, ErasedUser, Expiry, Origin, Rewrite, StoredText
@@ -35,7 +25,7 @@ class Memories(StoredText):
     columns = tuple(memories.c["text", "typed", "user"])
 
     def erase_user(self, catalog: Catalog, user: ErasedUser) -> Edits:
-        yield Edit("memories", Memory, _theirs(memories, user) & (memories.c.time <= user.until))
+        yield Edit("memories", Memory, user.did(memories.c.user, memories.c.time))
 
     def rewrite(self, catalog: Catalog, rewrite: Rewrite) -> Edits:
         def revise(row: Memory) -> Memory:
@@ -62,10 +52,9 @@ class ToolCalls(StoredText):
     columns = tuple(tool_calls.c["arguments", "sealed", "result", "user", "reviewer"])
 
     def erase_user(self, catalog: Catalog, user: ErasedUser) -> Edits:
-        at = tool_calls.c
-        made = _theirs(tool_calls, user) & (at.created <= user.until)
+        made = user.did(tool_calls.c.user, tool_calls.c.created)
         yield Edit("tool_calls", ToolCall, made, lambda row: _removed(row._replace(user=ERASED)))
-        decided = (at.tenant == user.tenant) & (at.reviewer == user.name) & (at.decided <= user.until)
+        decided = user.did(tool_calls.c.reviewer, tool_calls.c.decided)
         yield Edit("tool_calls", ToolCall, decided, lambda row: row._replace(reviewer=None))
 
     def rewrite(self, catalog: Catalog, rewrite: Rewrite) -> Edits:
@@ -95,11 +84,11 @@ class ToolCalls(StoredText):
 class Usage(StoredText):
     """Sessions and token counts hold no text, but name their user."""
 
-    columns = (sessions.c.user, tallies.c.scope, reservations.c.scope)
+    columns = (sessions.c.user, schema.tallies.c.scope, schema.reservations.c.scope)
 
     def erase_user(self, catalog: Catalog, user: ErasedUser) -> Edits:
-        yield Edit("sessions", Session, _theirs(sessions, user) & (sessions.c.created <= user.until))
-        for table, row in ((tallies, Tally), (reservations, Reservation)):
+        yield Edit("sessions", Session, user.did(sessions.c.user, sessions.c.created))
+        for table, row in ((schema.tallies, schema.Tally), (schema.reservations, schema.Reservation)):
             yield Edit(None, row, (table.c.tenant == user.tenant) & (table.c.scope == f"user:{user.name}"))
 
 
@@ -122,10 +111,6 @@ class Prompts(StoredText):
                 registry.change_state(db, rewrite.tenant, agent)
 
         yield Edit("prompts", AgentVersion, agent_versions.c.tenant == rewrite.tenant, revise, announce)
-
-
-def _theirs(table: sa.Table, user: ErasedUser) -> sa.ColumnElement[bool]:
-    return (table.c.tenant == user.tenant) & (table.c.user == user.name)
 
 
 def _documents(row: Memory | ToolCall) -> set[str]:

@@ -49,7 +49,7 @@ class Answers(StoredText):
             answer_records.remove_texts(catalog.keys, db, user.tenant, [row.id for row, _ in changes], "answer erased")
 
         unnamed = partial(Answer._replace, user=ERASED, session=None)
-        yield Edit("answers", Answer, _asked_by(user), unnamed, remove_texts)
+        yield Edit("answers", Answer, user.did(answers.c.user, answers.c.time), unnamed, remove_texts)
 
     def rewrite(self, catalog: Catalog, rewrite: Rewrite) -> Edits:
         drawn_on = _drawn_on(catalog, rewrite.documents)
@@ -90,7 +90,7 @@ class Ratings(StoredText):
     def erase_user(self, catalog: Catalog, user: ErasedUser) -> Edits:
         theirs = (ratings.c.user == user.name) & (ratings.c.time <= user.until)
         theirs &= _of(ratings.c.answer, answers.c.tenant == user.tenant)
-        yield Edit("ratings", Rating, theirs | _of(ratings.c.answer, _asked_by(user)))
+        yield Edit("ratings", Rating, theirs | _of(ratings.c.answer, user.did(answers.c.user, answers.c.time)))
 
     def rewrite(self, catalog: Catalog, rewrite: Rewrite) -> Edits:
         drawn_on = _drawn_on(catalog, rewrite.documents)
@@ -113,8 +113,8 @@ class AuditLog(StoredText):
     columns = (audit_log.c.user,)
 
     def erase_user(self, catalog: Catalog, user: ErasedUser) -> Edits:
-        at, anonymous = audit_log.c, chain.anonymous(catalog.keys, user.tenant, user.name)
-        theirs = (at.tenant == user.tenant) & (at.user == user.name) & (at.time <= user.until)
+        anonymous = chain.anonymous(catalog.keys, user.tenant, user.name)
+        theirs = user.did(audit_log.c.user, audit_log.c.time)
         yield Edit("audit_records", AuditRecord, theirs, lambda row: row._replace(user=anonymous))
 
 
@@ -124,10 +124,6 @@ def _unnaming(erased: ErasedDocuments) -> Change:
 
 def _of(answer: sa.Column[str], which: sa.ColumnElement[bool]) -> sa.ColumnElement[bool]:
     return sa.exists().where(answers.c.id == answer, which)
-
-
-def _asked_by(user: ErasedUser) -> sa.ColumnElement[bool]:
-    return (answers.c.tenant == user.tenant) & (answers.c.user == user.name) & (answers.c.time <= user.until)
 
 
 def _asked_before(tenant: str, moment: datetime) -> sa.ColumnElement[bool]:

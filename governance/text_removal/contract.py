@@ -34,6 +34,10 @@ class ErasedUser:
     name: str
     until: datetime  # what they do later is a new history
 
+    def did(self, user: sa.Column[Any], time: sa.Column[Any]) -> sa.ColumnElement[bool]:
+        """Their rows in a table that has a tenant."""
+        return (user.table.c.tenant == self.tenant) & (user == self.name) & (time <= self.until)
+
 
 @dataclass(frozen=True, slots=True)
 class Expiry:

@@ -14,6 +14,8 @@ from catalog.store import Catalog
 from pipelines.sources import Entry, Source
 from pipelines.sources.location import UNKNOWN, place
 
+_Reason = Callable[[str], str | None]
+
 
 def own_entries(catalog: Catalog, rules: Rules, source: Source, is_indexed: Callable[[str], bool]) -> Iterator[Entry]:
     """A file belongs to the innermost source around it: else the outer one's readers would get past the inner one's.
@@ -23,31 +25,24 @@ def own_entries(catalog: Catalog, rules: Rules, source: Source, is_indexed: Call
     if (root := place(rules.source, catalog.home)) is None:
         yield from source.entries()
         return
-    taken, patterns = _taken(catalog, rules)
+    surely, patterns = _taken(catalog, rules, root)
     key = str(key_file().resolve())
 
-    @cache
-    def surely(folder: str) -> str | None:
-        return taken.get(place_digest(catalog, f"{root}/{folder}"))
-
-    def around(path: str) -> Iterator[str]:
-        return (f"{root}/{folder}" for folder in folders(path))
-
     def perhaps(path: str) -> str | None:
-        reason = next((reason for pattern, reason in patterns if any(map(pattern.fullmatch, around(path)))), None)
+        around = [f"{root}/{folder}" for folder in folders(path)] if patterns else []
+        reason = next((reason for pattern, reason in patterns if any(map(pattern.fullmatch, around))), None)
         return reason if reason and not is_indexed(path) else None
 
     for entry in source.entries():
         path = entry.path
-        outermost = next(filter(None, map(surely, reversed(folders(path)))), None)
-        reason = "ragtrail's key" if f"{root}/{path}" == key else outermost or perhaps(path)
+        reason = "ragtrail's key" if f"{root}/{path}" == key else surely(path) or perhaps(path)
         yield replace(entry, excluded=reason) if reason else entry
 
 
 def in_other_sources(catalog: Catalog, rules: Rules, paths: Iterable[str]) -> int:
     """How many of a source's paths now lie in the folder of another."""
-    root, taken = place(rules.source, catalog.home), _taken(catalog, rules)[0]
-    return sum(any(place_digest(catalog, f"{root}/{each}") in taken for each in folders(path)) for path in paths)
+    surely, _ = _taken(catalog, rules, place(rules.source, catalog.home))
+    return sum(bool(surely(path)) for path in paths)
 
 
 def folders(path: str) -> list[str]:
@@ -60,8 +55,8 @@ def place_digest(catalog: Catalog, where: str) -> str:
     return catalog.keys.digest("place", where)
 
 
-def _taken(catalog: Catalog, rules: Rules) -> tuple[dict[str, str], list[tuple[re.Pattern[str], str]]]:
-    """The places of other sources, by their digests; and patterns for those whose place has never been known.
+def _taken(catalog: Catalog, rules: Rules, root: str | None) -> tuple[_Reason, list[tuple[re.Pattern[str], str]]]:
+    """Why a path surely is another's; and patterns for the sources whose place has never been known.
 
     A source also keeps the place from which it was last synced, so that a slip in its location gives nothing away.
     """
@@ -77,4 +72,5 @@ def _taken(catalog: Catalog, rules: Rules) -> tuple[dict[str, str], list[tuple[r
         if not any(known):
             pattern = re.compile(".*".join(map(re.escape, where.split(UNKNOWN))), re.DOTALL)
             patterns.append((pattern, f"perhaps in the folder of {whose}, whose location lacks a variable"))
-    return taken, patterns
+    whose_folder = cache(lambda folder: taken.get(place_digest(catalog, f"{root}/{folder}")))
+    return lambda path: next(filter(None, map(whose_folder, reversed(folders(path)))), None), patterns

@@ -11,13 +11,7 @@ import httpx
 from ragtrail.api.client import Client
 from ragtrail.api.hosting import Host, Platform
 from ragtrail.channels.wording import as_text
-from ragtrail.common.errors import (
-    RateLimitedError,
-    UnauthenticatedError,
-    UnavailableError,
-    UsageError,
-    describe,
-)
+from ragtrail.common.errors import RateLimitedError, UnauthenticatedError, UnavailableError, UsageError, describe
 from ragtrail.common.text.characters import is_chinese
 
 _PHRASES = {

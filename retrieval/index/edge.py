@@ -11,18 +11,8 @@ import qdrant_edge as edge
 
 from ragtrail.common import space
 from ragtrail.common.errors import RagtrailError, UnavailableError
-from retrieval.index.base import (
-    DENSE,
-    FILTERED_TAGS,
-    KEYWORDS,
-    Point,
-    Scores,
-    Tags,
-    Where,
-    as_filter,
-    as_point,
-    point_id,
-)
+from retrieval.index import base
+from retrieval.index.base import DENSE, KEYWORDS, Point, Scores, Tags, Where, as_filter
 from retrieval.index.handover import Handover
 from retrieval.terms import Sparse
 
@@ -86,7 +76,7 @@ class EdgeIndex:
             sparse_vectors={KEYWORDS: edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf, on_disk=True)},
         )
         shard = edge.EdgeShard.create(str(draft), config)
-        for tag in FILTERED_TAGS:
+        for tag in base.FILTERED_TAGS:
             shard.update(edge.UpdateOperation.create_field_index(tag, edge.PayloadSchemaType.Keyword))
         shard.flush()
         shard.close()
@@ -150,10 +140,10 @@ class EdgeIndex:
         return self._counts[key, values]
 
     def scan(self) -> Iterator[tuple[str, Tags]]:
-        return ((point_id(each), each.payload or {}) for each in self._scroll(None, with_vectors=False))
+        return ((base.point_id(each), each.payload or {}) for each in self._scroll(None, with_vectors=False))
 
     def points(self, where: Where) -> Iterator[Point]:
-        return map(as_point, self._scroll(as_filter(edge, where), with_vectors=True))
+        return map(base.as_point, self._scroll(as_filter(edge, where), with_vectors=True))
 
     def _scroll(self, only: edge.Filter | None, *, with_vectors: bool) -> Iterator[edge.Record]:
         offset = None
@@ -192,7 +182,7 @@ def _matching(keywords: Sparse, allowed: edge.Filter | None, limit: int) -> edge
 
 
 def _scores(shard: edge.EdgeShard, request: edge.SearchRequest) -> Scores:
-    return {point_id(hit): hit.score for hit in shard.search(request)}
+    return {base.point_id(hit): hit.score for hit in shard.search(request)}
 
 
 def _sparse(keywords: Sparse) -> edge.SparseVector:

@@ -17,18 +17,8 @@ from qdrant_client.http.exceptions import ResponseHandlingException, UnexpectedR
 
 from catalog.database import in_groups
 from ragtrail.common.errors import UnavailableError
-from retrieval.index.base import (
-    DENSE,
-    FILTERED_TAGS,
-    KEYWORDS,
-    Point,
-    Scores,
-    Tags,
-    Where,
-    as_filter,
-    as_point,
-    point_id,
-)
+from retrieval.index import base
+from retrieval.index.base import DENSE, KEYWORDS, Point, Scores, Tags, Where, as_filter
 from retrieval.terms import Sparse
 
 T = TypeVar("T")
@@ -84,7 +74,7 @@ class ServerIndex:
 
     def create(self, dimensions: int) -> None:
         self._call(self._create_collection, dimensions)
-        for tag in FILTERED_TAGS:
+        for tag in base.FILTERED_TAGS:
             # Every search names a tenant, so each tenant gets a graph, and nothing else does.
             is_tenant = tag == "tenant"
             schema = models.KeywordIndexParams(
@@ -122,13 +112,13 @@ class ServerIndex:
 
     def _scores(self, *requests: models.QueryRequest) -> list[Scores]:
         responses = self._call(self._client.query_batch_points, requests)
-        return [{point_id(hit): hit.score for hit in response.points} for response in responses]
+        return [{base.point_id(hit): hit.score for hit in response.points} for response in responses]
 
     def scan(self) -> Iterator[tuple[str, Tags]]:
-        return ((point_id(each), each.payload or {}) for each in self._scroll(limit=5000))
+        return ((base.point_id(each), each.payload or {}) for each in self._scroll(limit=5000))
 
     def points(self, where: Where) -> Iterator[Point]:
-        return map(as_point, self._scroll(limit=500, scroll_filter=as_filter(models, where), with_vectors=True))
+        return map(base.as_point, self._scroll(limit=500, scroll_filter=as_filter(models, where), with_vectors=True))
 
     def _scroll(self, **options: Any) -> Iterator[models.Record]:
         offset = None

@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 import sqlalchemy as sa
 
-from agent import registry
 from agent.conversation import memory
+from agent.registry import service
 from agent.tools.approvals.arguments import RealArguments
 from catalog import notices as notify
 from catalog.access import credentials
@@ -69,7 +69,7 @@ def plant_history(office, hit):
     memory.remember(catalog, identity, "knowledge", f"{TEXT}, {HIDDEN}", places=places, looked_up=typed)
     sessions.start(catalog, identity, "router")
     credentials.issue(catalog, "key", "acme", "bo", label=TEXT)
-    registry.in_service(catalog, "acme")
+    service.in_service(catalog, "acme")
     scope = {"tenant": "acme", "scope": f"user:{USER}"}
     with catalog.write() as db:
         for state in ("pending", "unknown", "done"):
@@ -135,7 +135,7 @@ def test_erasing_a_subject_takes_only_the_mentions(planted):
     assert (receipt["answers"], receipt["derived"]) == (1, dict.fromkeys(once, 1) | {"tool_calls": 3, "table_rows": 2})
     left = TEXT.replace(NAME, "<ERASED>")
     assert holding(planted, left) >= OPERATORS_OWN | {"ratings.comment", "memories.text", "tool_calls.result"}
-    assert registry.in_service(planted.catalog, "acme")["support"].prompt.startswith(left)
+    assert service.in_service(planted.catalog, "acme")["support"].prompt.startswith(left)
     rows = planted.json("table", "rows", "invoices")["rows"]
     assert [(row["values"]["supplier"], row["values"]["total"]) for row in rows] == [(left, 1), (left, 2), ("Otter", 1)]
     with planted.catalog.read() as db:
@@ -205,6 +205,6 @@ def test_nothing_that_is_written_later_brings_a_subject_or_a_document_back(offic
     notify.queue(catalog, "key", "acme", "review", f"walrus {NAME}")
     office.configure(agents={"support": {"purpose": "Helps.", "prompt": f"walrus {NAME}"}})
     catalog.reload_settings()
-    registry.in_service(catalog, "acme")
+    service.in_service(catalog, "acme")
     assert holding(office, "solvang") | holding(office, WORD) == set()
     assert holding(office, "walrus") == {"memories.text", "ratings.comment", "notices.message", "agent_versions.spec"}

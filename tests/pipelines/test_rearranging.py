@@ -182,3 +182,14 @@ def test_a_source_that_lacks_a_variable_does_not_stop_the_others(synced, options
     outcome = synced.run("sync", "tickets", "docs", "--json", *options)
     assert outcome.status == 2 and "NO_SUCH_VARIABLE" in outcome.err
     assert [(each["source"], each["unchanged"]) for each in outcome.json["batches"]] == [("docs", 2)]
+
+
+def test_a_new_file_is_compared_only_with_documents_that_have_fewer_readers(synced, monkeypatch):
+    synced.source(rules=[{"path": "pay/**", "readers": ["group:hr"]}])
+    synced.sync()
+    compared = []
+    monkeypatch.setattr("pipelines.steps.moves.origins.near_pairs", lambda _, many: compared.extend(many) or ())
+    synced.source("wiki", readers=["everyone"])
+    synced.write("wiki/canteen.md", "The canteen opens at noon.")
+    assert synced.json("sync", "wiki")["batches"][0]["added"] == 1
+    assert len(compared) == 1

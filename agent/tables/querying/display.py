@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from agent.tables.querying import view
 from catalog.access.identity import Identity
 from catalog.database import Connection
+from catalog.schema.agents import Place
 from catalog.store import Catalog
 from catalog.tables import records
 from catalog.tables.decisions import Decisions
@@ -79,5 +80,5 @@ def cite(
     catalog: Catalog, db: Connection, identity: Identity, places: Iterable[tuple[SeenRecord, int, int]]
 ) -> list[Passage]:
     """A passage for each stretch of a record's document, in order."""
-    stretches = [(each.document, each.version, start, end) for each, start, end in places]
+    stretches = [Place(each.document, each.version, start, end) for each, start, end in places]
     return versions.stretches(catalog, db, identity, stretches)

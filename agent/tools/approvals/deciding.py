@@ -1,7 +1,7 @@
 """The approver's side of a call that writes: it runs once a person approves exactly it, and an unknown outcome waits
 for a person too."""
 
-from agent import registry
+from agent.registry import service
 from agent.specialists import specs
 from agent.tools.approvals import outcomes, sharing
 from agent.tools.approvals.arguments import RealArguments
@@ -16,6 +16,7 @@ from catalog.store import Catalog
 from ragtrail.common.errors import ForbiddenError, NotFoundError, UsageError
 from ragtrail.common.text.scrubbed import ScrubbedText, phrase
 from ragtrail.results.review import CallState, Repeat, ReviewedCall
+from retrieval.passages import audit_reveal
 
 _UNKNOWN = "No such call waits for you; `ragtrail review` lists those that do."
 _WHAT_IT_TAKES = {
@@ -37,10 +38,7 @@ def pending(catalog: Catalog, identity: Identity, *, reveal: bool = False) -> li
     """The open calls that this person may decide, oldest first. With `reveal`, their arguments hold the real values."""
     items = [item for _, item in _open(catalog, identity, reveal)]
     if reveal:
-        identity.require("pii-reader", "Revealing personal data")
-        tenant, user, ids = identity.tenant, identity.user, [item.id for item in items]
-        with catalog.write() as db:
-            chain.append(catalog.keys, db, "reveal", tenant=tenant, user=user, subject="review", passages=[], calls=ids)
+        audit_reveal(catalog, identity, "review", [], calls=[item.id for item in items])
     return items
 
 
@@ -55,10 +53,7 @@ def decide(catalog: Catalog, identity: Identity, call_id: str, action: str) -> R
             raise UsageError("That call holds data that is being erased, so it cannot be sent.")
         if not tool_calls.decide(db, call, identity.user, state, result, attempt.due if attempt else None):
             raise NotFoundError(_UNKNOWN)  # of two reviewers who act at once, one succeeds
-        tenant, user = call.tenant, identity.user
-        chain.append(
-            catalog.keys, db, event, tenant=tenant, user=user, subject=call.id, digest=call.digest, state=state
-        )
+        chain.append_by(catalog.keys, db, identity, event, call.id, digest=call.digest, state=state)
     if attempt:
         outcome = outcomes.run(catalog, call, attempt)
         state, result = outcome.state, outcome.result
@@ -71,7 +66,7 @@ def _attempt(catalog: Catalog, call: ToolCall) -> outcomes.Attempt:
     if (arguments := RealArguments.of(catalog.keys, call)) is None:
         raise UsageError(f"That call's real arguments are no longer kept; {way_out}.")
     asker, tool = Identity.recorded(catalog.settings, call.tenant, call.user), catalog.settings.tools.get(call.tool)
-    agent = specs.open_to(asker, registry.in_service(catalog, call.tenant)).get(call.agent)
+    agent = specs.open_to(asker, service.in_service(catalog, call.tenant)).get(call.agent)
     is_granted = tool and agent and call.tool in agent.tools and declared.may_call(tool, asker)
     if not (tool and is_granted) or arguments.digest(catalog, asker, call.tool, call.agent) != call.digest:
         raise UsageError(f"The tool, or the right to call it, has changed since this call was queued; {way_out}.")

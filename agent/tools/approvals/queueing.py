@@ -12,7 +12,7 @@ from catalog import notices
 from catalog.access.identity import Identity
 from catalog.agents import tool_calls
 from catalog.audit import chain
-from catalog.database import Connection
+from catalog.database import Connection, insert
 from catalog.schema.agents import ToolCall
 from catalog.schema.base import now
 from ragtrail.common.text.scrubbed import EMPTY, ScrubbedText, trusted
@@ -83,7 +83,7 @@ def _queue(task: Task, db: Connection, call: ToolCall, arguments: RealArguments)
         raise ToolError("rate_limited", f"{_MOST_WAITING} calls of this user wait for approval already.")
     if arguments.are_erased(keys, db, call):
         raise ToolError("denied", "The call would hold data that has been erased.")
-    tool_calls.add(db, call)
+    insert(db, call)
     chain.append(keys, db, "call queued", tenant=call.tenant, user=call.user, subject=call.id, **details)
 
 

@@ -53,5 +53,5 @@ def share(catalog: Catalog, asker: Identity, call_id: str) -> bool:
         if not own or withheld(db, asker, own)[0]:
             return False
         tool_calls.share(db, own[0], list(own[0].arguments))
-        chain.append(catalog.keys, db, "call shared", tenant=asker.tenant, user=asker.user, subject=call_id)
+        chain.append_by(catalog.keys, db, asker, "call shared", call_id)
     return True

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from agent.limits import rates
 from agent.limits.allowance import within
-from agent.limits.breaker import Breaker
 from agent.specialists import specs
 from agent.tools.kinds import python
 from agent.tools.tool import Tool, ToolError, model_of
 from catalog.access.identity import Identity
+from catalog.agents import rates
+from catalog.agents.breaker import Breaker
 from catalog.settings.agents import ToolSettings
 from catalog.store import Catalog
 from ragtrail.common.errors import RateLimitedError

@@ -23,7 +23,7 @@ Limits = dict[str, set[Readers]]
 def hold(batch: Batch) -> None:
     """Limit the readers of what has arrived, before it is published."""
     arrivals = _arrivals(batch)
-    limits = Origins(batch).of(arrivals)
+    limits = Origins(batch, arrivals).readers()
     if new := [each for each in arrivals if each.is_new]:
         for document, lists in _under_the_former_name(batch, new).items():
             limits[document] |= lists
@@ -63,8 +63,7 @@ def _under_the_former_name(batch: Batch, new: Sequence[Arrival]) -> Limits:
     here = sa.select(sources).filter_by(place=place_digest(catalog, root or "")).order_by(sources.c.last_success.desc())
     with catalog.read() as db:
         last = rows.first(db, Source, here)
-        configured = last and catalog.settings.sources.get(last.name)
-        if last is None or (configured and configured.tenant == last.tenant):
+        if last is None or catalog.settings.has_source(last.tenant, last.name):
             return {}
         had = sa.select(documents.c.path, documents.c.readers).filter_by(tenant=last.tenant, source=last.name)
         is_covered = documents.c.ceiling.is_not(None) | documents.c.granted_by.not_in([SOURCE, OWNER])

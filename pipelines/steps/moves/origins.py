@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from posixpath import basename
 from typing import NamedTuple
 
@@ -19,6 +20,8 @@ from pipelines.sources import open_source
 from pipelines.steps.listing import survey
 from ragtrail.common.errors import RagtrailError
 from retrieval.likeness import NEAR, likeness, near_pairs
+
+_MOST_LISTS = 500  # in one query; a source may give each row its own readers
 
 
 class _Origin(NamedTuple):
@@ -55,23 +58,19 @@ class Origins:
     A document that is still in its place has only been copied. One whose source cannot be asked counts as having left.
     """
 
-    def __init__(self, batch: Batch) -> None:
-        self._batch, self._catalog = batch, batch.catalog
-        self._in_place: dict[str, dict[str, bool]] = {}
+    def __init__(self, batch: Batch, arrivals: Sequence[Arrival]) -> None:
+        self._batch, self._catalog, self._arrivals = batch, batch.catalog, arrivals
+        self._since = batch.catalog.scalar(sa.select(sources.c.last_success).where(batch.rules.row))
+        self._work = {file.document: file for file in rows.find(batch.catalog, BatchFile, batch.mine)}
+        self._rewritten = {each.id for each in arrivals if each.is_rewritten}
+        self._listed = cache(self._list)
 
-    def of(self, arrivals: Sequence[Arrival]) -> dict[str, set[Readers]]:
+    def readers(self) -> dict[str, set[Readers]]:
         """The readers of each arrival's origins."""
         found = defaultdict[str, set[Readers]](set)
-        if not arrivals:
-            return found
+        new = [each for each in self._arrivals if each.is_new or each.id in self._rewritten]
         with self._catalog.read() as db:
-            self._since = db.scalar(sa.select(sources.c.last_success).where(self._batch.rules.row))
-            work = rows.find(db, BatchFile, self._batch.mine)
-            self._work = {file.document: file for file in work}
-            by_bytes = list(self._by_bytes(db, arrivals))
-            self._rewritten = {each.id for each in arrivals if each.is_rewritten}
-            new = [each for each in arrivals if each.is_new or each.id in self._rewritten]
-            others = self._others(db) if new else []
+            by_bytes, others = list(self._by_bytes(db)), self._others(db, new) if new else []
         long_gone = defaultdict[str, set[Readers]](set)
         for arrival, origin in by_bytes:
             if origin.state == "deleted" and not self._has_just_left(origin):
@@ -86,10 +85,10 @@ class Origins:
                     found[arrival.id].add(origin.readers if origin.tenant == self._batch.tenant else ())
         return found
 
-    def _by_bytes(self, db: sa.Connection, arrivals: Sequence[Arrival]) -> Iterator[tuple[Arrival, _Origin]]:
+    def _by_bytes(self, db: sa.Connection) -> Iterator[tuple[Arrival, _Origin]]:
         """Unrelated files without text have equal bytes too, so those say nothing."""
         having = defaultdict[str, list[Arrival]](list)
-        for each in arrivals:
+        for each in self._arrivals:
             if each.file_hash and each.sketch != b"":
                 having[each.file_hash].append(each)
         query = rows.select(_Origin, documents, versions, sketch=sa.null()).select_from(indexes.NEWEST)
@@ -97,14 +96,25 @@ class Origins:
             for origin in rows.stream(db, _Origin, query.where(documents.c.file_hash.in_(group))):
                 yield from ((each, origin) for each in having[origin.file_hash] if each.id != origin.id)
 
-    def _others(self, db: sa.Connection) -> Sequence[_Origin]:
+    def _others(self, db: sa.Connection, new: Sequence[Arrival]) -> Sequence[_Origin]:
         """The documents that may have left since this source's last sync."""
         recent = versions.c.ended >= self._since if self._since else ~self._batch.rules.documents
         in_work = documents.c.id.in_(sa.select(batch_files.c.document).where(self._batch.mine))
-        here = sa.case((self._batch.rules.documents, in_work), else_=sa.true())
+        here = sa.case((self._batch.rules.documents, in_work), else_=~self._harmless(db, new))
         query = rows.select(_Origin, documents, versions, contents).select_from(indexes.NEWEST.outerjoin(contents))
         state = documents.c.state
         return rows.fetch(db, _Origin, query.where(((state == "present") & here) | ((state == "deleted") & recent)))
+
+    def _harmless(self, db: sa.Connection, new: Sequence[Arrival]) -> sa.ColumnElement[bool]:
+        """The documents of this tenant's sources that admit all whom the new files would. They need no comparing."""
+        rules, own = self._batch.rules, documents.c.tenant == self._batch.tenant
+        if rules.settings.uncut is not None:
+            return sa.false()
+        wanted = {rules.grant(each.path, each.own_readers).readers for each in new}
+        lists = db.scalars(sa.select(documents.c.readers).distinct().where(own)).all()
+        wide = [each for each in lists if all(rules.narrower(each, readers) == readers for readers in wanted)]
+        configured = [name for name in rules.settings.sources if rules.settings.has_source(self._batch.tenant, name)]
+        return own & documents.c.source.in_(configured) & documents.c.readers.in_(wide[:_MOST_LISTS])
 
     def _by_words(self, new: Sequence[Arrival], others: Sequence[_Origin]) -> Iterator[tuple[Arrival, _Origin]]:
         """Another tenant's text has other hashes, so only this tells that it has crossed over."""
@@ -122,8 +132,7 @@ class Origins:
                 yield from ((each, origin) for each in named.get(basename(self._catalog.keys.unseal(origin.path)), ()))
 
     def _is_configured(self, origin: _Origin) -> bool:
-        source = self._catalog.settings.sources.get(origin.source)
-        return source is not None and source.tenant == origin.tenant
+        return self._catalog.settings.has_source(origin.tenant, origin.source)
 
     def _is_ours(self, origin: _Origin) -> bool:
         return (origin.tenant, origin.source) == (self._batch.tenant, self._batch.rules.name)
@@ -145,12 +154,10 @@ class Origins:
         wanted = self._batch.rules.grant(arrival.path, arrival.own_readers).readers
         if origin.tenant == self._batch.tenant and self._batch.rules.narrower(origin.readers, wanted) == wanted:
             return self._batch.rules.settings.uncut is not None  # it limits nobody, so its source need not be listed
-        if origin.source not in self._in_place:
-            self._in_place[origin.source] = self._listed(origin.source)
-        is_unchanged = self._in_place[origin.source].get(origin.id)
+        is_unchanged = self._listed(origin.source).get(origin.id)
         return is_unchanged is None or (if_edited and not is_unchanged)
 
-    def _listed(self, name: str) -> dict[str, bool]:
+    def _list(self, name: str) -> dict[str, bool]:
         """Whether each of a source's files is unchanged."""
         rules = Rules(self._catalog.settings, name)
         try:

@@ -8,8 +8,9 @@ from datetime import timedelta
 
 import pytest
 
-from agent.limits import budgets, rates
+from agent.limits import budgets
 from agent.llm import ModelError
+from catalog.agents import rates
 from catalog.schema.base import now
 from ragtrail.common.errors import RateLimitedError
 from tests.agent.llm.test_calls import HELLO, failure, model_for, spent
@@ -51,7 +52,7 @@ SPENDER = """
 import contextlib, pathlib, sys
 from concurrent.futures import ThreadPoolExecutor
 from ragtrail.common.errors import RateLimitedError
-from agent.limits import rates
+from catalog.agents import rates
 from agent.llm import Model, ModelError, endpoint
 from catalog.access.identity import Identity
 from catalog.store import Catalog

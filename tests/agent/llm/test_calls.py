@@ -6,9 +6,9 @@ import sys
 import pytest
 from pydantic import BaseModel
 
-from agent.limits import breaker
 from agent.llm import Model, ModelError
 from agent.llm.replies import json_object
+from catalog.agents import breaker
 from catalog.schema.base import now
 from tests.scripted_model import Turn, error, said
 

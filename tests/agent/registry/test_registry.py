@@ -1,7 +1,7 @@
 import pytest
 import sqlalchemy as sa
 
-from agent import registry
+from agent.registry import service
 from catalog.schema.audit import audit_log
 from catalog.schema.registry import agent_states, agent_versions
 from ragtrail.common.errors import NotFoundError
@@ -32,7 +32,7 @@ def answering_version(office, user="bo", **options):
 
 def serving(office, name):
     office.catalog.reload_settings()
-    return registry.in_service(office.catalog, "acme").get(name)
+    return service.in_service(office.catalog, "acme").get(name)
 
 
 def promote(office, name):

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sqlalchemy as sa
 
-from agent.registry import in_service
+from agent.registry.service import in_service
 from agent.specialists.specs import AgentSpec
 from catalog.schema.audit import answers
 from ragtrail.api import hosting

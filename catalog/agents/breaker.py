@@ -2,7 +2,10 @@
 
 from datetime import timedelta
 
-from catalog.agents import limits
+import sqlalchemy as sa
+
+from catalog.database import insert_new
+from catalog.schema.agents import breakers
 from catalog.schema.base import now
 from catalog.store import Catalog
 
@@ -19,17 +22,20 @@ class Breaker:
         if self._failures() < FAILURES:
             return True
         with self._catalog.write() as db:
-            return limits.take_trial(db, self._id, now(), PAUSE)
+            return db.execute(self._put_off().where(breakers.c.retry_at <= now())).rowcount > 0
 
     def failed(self) -> None:
         with self._catalog.write() as db:
-            limits.count_failure(db, self._id, now() + PAUSE)
+            insert_new(db, breakers, [{"id": self._id, "failures": 0, "retry_at": now()}])
+            db.execute(self._put_off().values(failures=breakers.c.failures + 1))
 
     def succeeded(self) -> None:
         if self._failures():
             with self._catalog.write() as db:
-                limits.forget_failures(db, self._id)
+                db.execute(sa.delete(breakers).filter_by(id=self._id))
+
+    def _put_off(self) -> sa.Update:
+        return sa.update(breakers).filter_by(id=self._id).values(retry_at=now() + PAUSE)
 
     def _failures(self) -> int:
-        with self._catalog.read() as db:
-            return limits.failures(db, self._id)
+        return self._catalog.scalar(sa.select(breakers.c.failures).filter_by(id=self._id)) or 0

@@ -27,12 +27,6 @@ _WESTERN = re.compile(
     r"|platz|gasse|straat|laan|gatan|vägen|vej|katu) [0-9]{1,4}[a-z]?\b"
     rf"|P\.? ?O\.? Box [0-9]{{1,6}}){_UNIT}?{_TOWN}?"
 )
-# Whatever the language of its street, a house number followed by a flat's number is an address.
-_WITH_UNIT = re.compile(
-    rf"(?<![\w.,$-])(?:[0-9]{{1,6}} ){{0,2}}(?:(?:{_WORD}|[a-z]{{1,4}}\.|d[aeiou]l?) ){{1,4}}[0-9]{{1,5}}\.?"
-    rf"(?=,?[\s>]{{1,5}}(?:Apt|Suite)\b){_UNIT}{{1,2}}{_TOWN}?"
-    rf"|\b(?:Apt\.?|Suite) [0-9]{{1,5}}(?=[,\s][^.]{{1,80}}{_POSTCODE}){_TOWN}"
-)
 _NOT_A_STREET = re.compile(
     r"(?:1[5-9]|20)\d\d, |(?:19|20)\d\d .*(?:Drive|Court|Place|Close|Way|Circle)$"
     r"|.*(?:Google|Shared|Hard|Disk|Supreme) "
@@ -40,7 +34,7 @@ _NOT_A_STREET = re.compile(
 _INTRODUCED = re.compile(
     r"(?i:\b(?:address(?: is:?|:)|(?:lives?|living|resides?|residing) at))[* ]{0,3}\n? {0,4}"
     rf"(?=((?:[0-9]{{1,6}}[A-Za-z]?,? (?:(?:d[aeiou]l?|la) )?{_WORD}|{_WORD}(?: {_WORD})? [0-9]{{1,5}}\b)"
-    rf"(?:(?:,? |(?<=Apt)\. |,?\n {{1,4}})(?:(?:d[aeiou]l?|la) )?(?:{_WORD}|[0-9]{{1,6}}[A-Za-z]?)\b(?![:@])){{0,12}}))"
+    rf"(?:(?:,? |,?\n {{1,4}})(?:(?:d[aeiou]l?|la) )?(?:{_WORD}|[0-9]{{1,6}}[A-Za-z]?)\b(?![:@])){{0,12}}))"
 )
 _LABEL = re.compile(
     r"(?:(?:home|street|postal|mailing|billing|shipping|delivery"
@@ -69,8 +63,6 @@ def addresses(layout: Layout) -> Iterator[Finding]:
     for match in _WESTERN.finditer(text):
         if not _NOT_A_STREET.match(match[0]):
             yield Finding(*match.span(), "LOCATION")
-    if "Apt" in text or "Suite" in text:
-        yield from (Finding(*match.span(), "LOCATION") for match in _WITH_UNIT.finditer(text))
     for match in _INTRODUCED.finditer(text):
         yield Finding(*match.span(1), "LOCATION")
     yield from _chinese(text)

@@ -38,11 +38,11 @@ _DATE_OR_AMOUNT = re.compile(
 _NAMED = label(
     r"\b(?:(?:tele|cell)?phones?|tel|mob|mobile|cell|fax|landline|hotline|whatsapp|sms|call(?:ed|ing)?|dial(?:led|ed)?"
     r"|(?:ring|text|reach|contact) (?:me|us|him|her|them)|reach(?:ed"
-    r"|able)|answer(?:ing|s)? (?:at|on)|messages? (?:to|on)"
-    r"|(?:my|his|her|contact) (?:\w+ )?number)\b|\b(?:desk|office|home|work|direct|contact|ph|[tmpf]) ?:"
+    r"|able)"
+    r"|(?:my|his|her|contact) (?:\w+ )?number)\b|\b(?:office|home|work|direct|contact|ph|[tmpf]) ?:"
     r"|电话|手机|座机|传真|热线|致电|来电|拨打|联系方式"
 )
-_NAMED_AFTER = re.compile(r"[ (-]{1,2}(?:office|fax|mobile|cell|home|work|phone)\b(?! [a-z])", re.IGNORECASE)
+_NAMED_AFTER = re.compile(r" ?\((?:office|fax|mobile|cell|home|work|phone)\b(?! [a-z])", re.IGNORECASE)
 _UNIT_AFTER = re.compile(
     r" ?(?:[元%]|[次个条行万](?![人业])|(?:times|ms|bytes|rows|users|calls|dollars|euros|USD|EUR)\b)"
 )

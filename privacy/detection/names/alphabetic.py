@@ -22,7 +22,7 @@ _READINGS = 2
 # How probable the model must find a name: after a greeting, of several words, of one known word, of one unknown word.
 _GREETED, _SEVERAL, _KNOWN, _UNKNOWN = 0.1, 0.3, 0.5, 0.8
 
-_GREETING = re.compile(r"(?im)(?:\bcalls? me|\bi am|\bi'm|\bname\?|^(?:dear|hi|hello|thanks|regards)),?\s$")
+_GREETING = re.compile(r"(?im)(?:\bi am|\bi'm|^(?:dear|hi|hello|thanks|regards)),?\s$")
 _SPEECH = "(?:said|says|told|tells|asked|asks|wrote|writes|replied|added|explained|according to)"
 _SPEECH_BEFORE = re.compile(rf"\b{_SPEECH} $")
 _PERSON_AFTER = re.compile(rf" ?'s\b| ?,? (?:{_SPEECH}|who|himself|herself|was|had)\b")
@@ -30,7 +30,7 @@ _THING_BEFORE = re.compile(r"\b(?:the|an?|our|your|in|on|via|using|use|uses|into
 _THING_AFTER = re.compile(
     r"(?:'s)? (?:Inc|LLC|Ltd|Corp|Group|Company|Bank|University|College|School|Hospital|Foundation|Institute|Museum"
     r"|Library|Award|Prize|Act|Day|Cent(?:er|re)|Theat(?:er|re)|Stadium|Airport|County|Park|Street|Avenue|Road|Square"
-    r"|Boulevard|Highway|Turnpike|Bypass)\b"
+    r"|Boulevard|Highway)\b"
 )
 _ALSO_HEADINGS = {"Max", "Min", "Bill", "Mark"}
 _OBJECT = re.compile(r" (?:the|an?|any|all|each|your|our|it|them|this|these)\b")

@@ -15,7 +15,7 @@ WORD = re.compile(
 )
 _LONGEST = 8
 _CONTEXT = 4
-_MARKUP = re.compile(r"\]\([^)]*\)?|\S*://\S*|^\S*\)|[*_`#\[\]<>]|\?\?+")
+_MARKUP = re.compile(r"\]\([^)]*\)?|\S*://\S*|^\S*\)|[*_`#\[\]<>]")
 _BREAK = re.compile(rf"\n(?![a-z])|[|{HAN}。]|(?<=[a-z]{{3}}[.!?]) ")
 
 

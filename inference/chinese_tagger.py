@@ -29,6 +29,9 @@ class ChineseTagger:
                 tagged.update(zip(batch, self._tag_batch([texts[index] for index in batch]), strict=True))
         return [tagged[index] for index in range(len(texts))]
 
+    def listed(self, word: str) -> bool:
+        return f"\n{word} ".encode() in self._entries
+
     def ordinary(self, word: str) -> bool:
         """Whether jieba's dictionary has the word as no name, or as too common for one, like 高峰."""
         start = self._entries.find(f"\n{word} ".encode())

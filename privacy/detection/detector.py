@@ -9,12 +9,14 @@ from catalog.settings.pii import PiiPolicy
 from privacy.detection.addresses import addresses
 from privacy.detection.finding import NEVER_KEPT, Finding, merged, outside
 from privacy.detection.identifiers import identifiers
+from privacy.detection.labelled import labelled
 from privacy.detection.layout import Layout
 from privacy.detection.phones import phones
 from privacy.detection.secrets import secrets
 from privacy.detection.values import canonical
 from privacy.detection.view import HAN, MASK, View, plain, plain_pattern
 from privacy.presidio import analyzer
+from ragtrail.common.text.scripts import simplified_in_place
 
 if TYPE_CHECKING:
     from privacy.detection.names.alphabetic import AlphabeticNames
@@ -49,7 +51,7 @@ class Detector:
         return _settle(stem, policy, lambda rest: self._alphabetic.find_in_path(rest) + self._chinese_names(rest))
 
     def _chinese_names(self, text: str) -> list[Finding]:
-        return self._chinese.find(text) if re.search(f"[{HAN}]", text) else []
+        return self._chinese.find(simplified_in_place(text)) if re.search(f"[{HAN}]", text) else []
 
     @cached_property
     def _alphabetic(self) -> "AlphabeticNames":
@@ -67,7 +69,7 @@ class Detector:
 def _settle(text: str, policy: PiiPolicy, names: _Recogniser) -> list[Finding]:
     if "all" in policy.keep:
         return []
-    base = plain(text)
+    base = plain(text, policy.patterns)
     found: list[Finding] = []
     for _ in range(max(_ROUNDS, _CHARACTERS // (len(text) + 1))):
         view = View(base.text, ((finding.start, finding.end, MASK) for finding in found))
@@ -79,8 +81,8 @@ def _settle(text: str, policy: PiiPolicy, names: _Recogniser) -> list[Finding]:
 
 def _round(text: str, policy: PiiPolicy, names: _Recogniser) -> list[Finding]:
     """Names are sought only once the other values are masked, which spares the models a second reading."""
-    layout = Layout(text)
-    built_in = [*secrets(layout), *identifiers(layout), *phones(layout), *addresses(layout)]
+    layout = Layout(simplified_in_place(text))
+    built_in = _built_in(layout)
     values = [*_own(text, policy), *(_optional(layout, policy, built_in) if policy.detect else ()), *built_in]
     kept = {value for value in merged(values) if _stays(value.type, text[value.start : value.end], policy)}
     # An address may run on over another value, which must not be kept with it.
@@ -89,6 +91,11 @@ def _round(text: str, policy: PiiPolicy, names: _Recogniser) -> list[Finding]:
     if not (found := _between_masks(text, wanted)) and not policy.keeps("PERSON"):
         return _between_masks(text, outside(names(text), [*shields, *kept]))
     return found
+
+
+def _built_in(layout: Layout) -> list[Finding]:
+    found = [*secrets(layout), *identifiers(layout), *labelled(layout), *addresses(layout)]
+    return found + phones(layout, (each for each in found if each.type in ("EMAIL_ADDRESS", "LOCATION")))
 
 
 def _between_masks(text: str, findings: list[Finding]) -> list[Finding]:

@@ -29,9 +29,9 @@ IP = re.compile(
     rf"{START}(?:[0-9]{{1,3}}\.){{3}}[0-9]{{1,3}}(?![A-Za-z0-9]|\.[0-9])"
     r"|(?<![A-Za-z0-9])(?<![0-9A-Fa-f]:)[0-9A-Fa-f]{1,4}(?::{1,2}[0-9A-Fa-f]{1,4}){2,7}(?![A-Za-z0-9])"
 )
-_VERSION = re.compile(
-    r"(?:\b(?:ver(?:sion)?|release|build|section|clause|chapter|oid|v)|版本号?)\W{0,4}(?:is |为|是)? ?$"
-)
+_NUMBERED = re.compile(r"(?:\b(?:ver(?:sion)?|release|build|oid|v)|版本号?)\W{0,4}(?:is |为|是)? ?$")
+_NETWORK = re.compile(r"\b(?:ip(?:v4)?s?|address(?:es)?|host|server|dns|ping|ssh)\b|://|@$|地址|服务器")
+_LONGEST_OUTLINE = 40  # no part of a clause's number is higher
 IBAN = re.compile(
     rf"(?<![A-Za-z0-9])(?=([A-Za-z]{{2}}[0-9]{{2}}(?:{GAP}?[A-Za-z0-9]{{4}}){{2,7}}(?:{GAP}?[A-Za-z0-9]{{1,3}})?))"
 )
@@ -55,14 +55,22 @@ def label(words: str, reach: int = 24) -> re.Pattern[str]:
     return re.compile(rf"(?:{words})(?:[^0-9。;!?.]|\.(?! [a-z])){{0,{reach}}}$")
 
 
+_THING = (
+    r"\b(?:order|invoice|ticket|tracking|serial|trace|transaction|ref|part|item|model|drawing|bulletin|catalog(?:ue)?"
+    r"|lot|batch|sku|isbn|case|build|po|p/n|sb|timestamp)"
+)
+_SEPARATOR = r"[ :#.*`=-]{0,4}"
 _OTHER_NUMBER = re.compile(
-    r"(?:\b(?:order|invoice|ticket|tracking|serial|trace|transaction"
-    r"|ref|reference|part|sku|isbn|case|build|po|timestamp)"
-    r"|订单|单号|流水|发票|序列|批次|工单|时间戳|(?<!证件)(?<!身份证)编号)"
-    r"(?:\W{0,2}(?:number|no|id|号码?|is|为|是)){0,2}[ :#.*`=-]{0,4}$"
+    rf"(?:(?:{_THING}|\breference)(?:\W{{0,2}}(?:(?:number|no|id)\b|#))(?: is)?"
+    r"|(?:订单|单|流水|发票|序列|批次|工单|型|料|零件|(?<!证件)(?<!身份证)(?<!统一)编)号码?[为是]?|时间戳)"
+    rf"{_SEPARATOR}$"
+)
+_OTHER_THING = re.compile(
+    rf"(?:(?:^|\n)\W{{0,4}}(?:\w+ )?{_THING}{_SEPARATOR}"
+    rf"|(?<!the )(?<!this )(?<!my )(?<!your ){_THING} |订单|工单|发票)$"
 )
 _CARD_LABEL = label(r"\b(?:cards?|cc|visa|mastercard|amex|maestro|unionpay)\b|卡|[账帐][号户]")
-_RESIDENT_LABEL = label(r"身份证|身份号|证件号|\b(?:resident|national|citizen) id|\bid (?:card|number|no)\b", 12)
+_RESIDENT_LABEL = label(r"身[份分]证|身份号|证件号|\b(?:resident|national|citizen) id|\bid (?:card|number|no)\b", 12)
 _SSN_LABEL = label(r"\b(?:ssns?|social security|itin)\b|\bss#|社会?安全?号")
 _PASSPORT_LABEL = label(r"\bpassports?\b|护照|通行证")
 
@@ -73,8 +81,15 @@ def identifiers(layout: Layout) -> Iterator[Finding]:
         yield from find(layout)
 
 
-def other_number(layout: Layout, match: re.Match[str]) -> bool:
-    return bool(_OTHER_NUMBER.search(layout.before(match.start())))
+def other_number(layout: Layout, start: int) -> bool:
+    """Whether the value's own label calls it the number of something else. A word that is merely near it does not."""
+    return bool(_OTHER_NUMBER.search(layout.before(start)))
+
+
+def other_code(layout: Layout, match: re.Match[str]) -> bool:
+    """Like `other_number`, but a bare `part` or `Order:` is label enough for digits that no space or bracket parts."""
+    coded = re.fullmatch("[0-9-]+", match[0]) and _OTHER_THING.search(layout.before(match.start()))
+    return bool(coded) or other_number(layout, match.start())
 
 
 def compact(value: str) -> str:
@@ -125,13 +140,15 @@ def _valid_resident_id(value: str) -> bool:
 def _cards(layout: Layout) -> Iterator[Finding]:
     reached = 0
     for match in _CARD.finditer(layout.text):
-        if match.start() >= reached and not other_number(layout, match) and (card := _card(layout, match)):
+        if match.start() >= reached and (card := _card(layout, match)):
             reached = match.start() + len(card)
             yield Finding(match.start(), reached, "CREDIT_CARD")
 
 
 def _card(layout: Layout, match: re.Match[str]) -> str | None:
     run, named = match[1], _CARD_LABEL.search(layout.before(match.start()))
+    if run.isdigit() and not named and other_number(layout, match.start()):
+        return None  # one in ten long numbers has a valid check digit
     for value in shortenings(run):
         digits = compact(value)
         if (named or _ISSUED.fullmatch(digits)) and analyzer.accepts("CREDIT_CARD", digits):
@@ -141,7 +158,7 @@ def _card(layout: Layout, match: re.Match[str]) -> str | None:
 
 def _social_security_numbers(layout: Layout) -> Iterator[Finding]:
     for match, labelled in layout.labelled(_SSN.finditer(layout.text), _SSN_LABEL):
-        shaped = "-" in match[0] and not other_number(layout, match)
+        shaped = "-" in match[0] and not other_code(layout, match)
         if labelled or (shaped and analyzer.accepts("US_SSN", compact(match[0]))):
             yield Finding(*match.span(), "US_SSN")
 
@@ -149,7 +166,7 @@ def _social_security_numbers(layout: Layout) -> Iterator[Finding]:
 def _passports(layout: Layout) -> Iterator[Finding]:
     if re.search("passport|护照|通行证", layout.text, re.IGNORECASE):
         for match, labelled in layout.labelled(PASSPORT.finditer(layout.text), _PASSPORT_LABEL):
-            if labelled and sum(map(str.isdigit, match[0])) >= 4 and not other_number(layout, match):
+            if labelled and sum(map(str.isdigit, match[0])) >= 4 and not other_number(layout, match.start()):
                 yield Finding(*match.span(), "PASSPORT")
 
 
@@ -158,5 +175,11 @@ def _public_ips(layout: Layout) -> Iterator[Finding]:
         with suppress(ValueError):
             address = ipaddress.ip_address(match[0])
             public = address.is_global and not (address.is_multicast or address.is_reserved)
-            if public and not _VERSION.search(layout.before(match.start())):
+            if public and not _is_numbering(match[0], layout.before(match.start())):
                 yield Finding(*match.span(), "IP_ADDRESS")
+
+
+def _is_numbering(value: str, lead: str) -> bool:
+    """A version, or a clause such as 5.1.2.4. Few addresses have only small parts, so those need a word for one."""
+    small = "." in value and max(map(int, value.split("."))) <= _LONGEST_OUTLINE
+    return bool(_NUMBERED.search(lead) or (small and not _NETWORK.search(lead[-30:])))

@@ -1,10 +1,10 @@
 """Phone numbers: by their shape alone where it is unmistakable, else by the words around them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from privacy.detection.finding import Finding
-from privacy.detection.identifiers import END, GAP, START, label, other_number
+from privacy.detection.finding import Finding, merged, outside
+from privacy.detection.identifiers import END, GAP, START, label, other_code, other_number
 from privacy.detection.layout import Layout
 
 EXTENSION = r"(?: ?(?:x|ext\.? ?|转|分机) ?[0-9]{1,6})"
@@ -20,6 +20,7 @@ _SHAPES = (
     r"\+[1-9](?:[-. ]?[0-9]){1,7} ?\n[0-9](?:[-. ]?[0-9]){2,8}",
     r"(?<![0-9] )[2-9][0-9]{2} [2-9][0-9]{2} [0-9]{4}(?! [0-9])",
     r"(?:\+[1-9]|\(\+[1-9][0-9]{0,2}\))(?:(?:[-. ]| ?\(|\)[ -]?)?[0-9]){7,14}",
+    r"09[0-9]{2}-[0-9]{3}-?[0-9]{3}",  # a Taiwanese mobile
     r"0[1-9](?:(?: [0-9]{2}){4}|(?:\.[0-9]{2}){4})",
     r"\(0[1-9][0-9]{0,3}\) ?[0-9]{3,4}[- ]?[0-9]{3,4}"
     r"|0[1-9][0-9]{1,2} [0-9]{3,4} [0-9]{3,4}|0[1-9][0-9]{3} [0-9]{3} ?[0-9]{3}",
@@ -35,30 +36,70 @@ _DATE_OR_AMOUNT = re.compile(
     r"|\d\d?[-./]\d\d?[-./](?:19|20)\d\d\b|(?:19|20)\d\d[-/ ](?:19|20)\d\d$"
     r"|\d+\.\d+$|\d{1,3}(?:\.\d{1,3}){3}$|[1-9]\d?(?:[ .]?000){2,}$|\d\d?[.]\d\d-\d\d?[.]\d\d$"
 )
-_NAMED = label(
-    r"\b(?:(?:tele|cell)?phones?|tel|mob|mobile|cell|fax|landline|hotline|whatsapp|sms|call(?:ed|ing)?|dial(?:led|ed)?"
-    r"|(?:ring|text|reach|contact) (?:me|us|him|her|them)|reach(?:ed"
-    r"|able)"
-    r"|(?:my|his|her|contact) (?:\w+ )?number)\b|\b(?:office|home|work|direct|contact|ph|[tmpf]) ?:"
-    r"|电话|手机|座机|传真|热线|致电|来电|拨打|联系方式"
+_TELEPHONY = (
+    r"(?:tele|cell)?phon(?:e[sd]?|ing)|tel|mob|mobile|cell|fax|landline|hotline|helpline|voicemail|whatsapp|sms"
+    r"|call(?:s|ed|ing)?|dial(?:led|ed)?|r[ia]ng|text(?:s|ed|ing)"
 )
-_NAMED_AFTER = re.compile(r" ?\((?:office|fax|mobile|cell|home|work|phone)\b(?! [a-z])", re.IGNORECASE)
+_TOPIC = re.compile(rf"\b(?:{_TELEPHONY})\b", re.IGNORECASE)
+_NAMED = label(
+    rf"\b(?:{_TELEPHONY}|(?:text|contact) (?:me|us|him|her|them)|reach(?:ed|able)?"
+    r"|(?:my|his|her|contact) (?:\w+ )?number|tél|telefoo?n[eo]?|teléfono|téléphone|mobil|handy)\b"
+    r"|\b(?:office|home|work|direct|contact|ph|[tmpf]) ?:"
+    r"|电话|手机|手提|座机|传真|热线|致电|来电|回电|拨打|联[系络]方式"
+)
+_NAMED_AFTER = re.compile(r" ?\((?:office|fax|mobile|cell|home|work|phone)\)", re.IGNORECASE)
+_GROUPED = re.compile(rf"(?:\([0-9]{{1,5}}\)[ -]?)?[0-9]{{1,5}}(?:[-. ][0-9]{{2,8}}){{1,5}}{EXTENSION}?")
+# Much of Europe dials three groups of three, and an amount that large is mostly rounded.
+_THOUSANDS_OR_RANGE = re.compile(r"(?!\d{3} \d{3} (?!000)\d{3}$)[1-9]\d{0,2}(?:[ .]\d{3})+|\d+[05]-\d+[05]|\d{5}-\d{4}")
+_REACHED_BY = re.compile(r"\b(?:at|on|to|via|number(?: \w+){0,3} is):? $")
+_BESIDE = 120
+_SHORT_LINE = re.compile(r"[^\w\n|]{0,4}(?:[^\W\d]{1,12}[.:]? )?\0(?:[ ,(-]{1,3}[^\W\d]{1,12}\)?)?[ ,.;\\]{0,3}")
 _UNIT_AFTER = re.compile(
     r" ?(?:[元%]|[次个条行万](?![人业])|(?:times|ms|bytes|rows|users|calls|dollars|euros|USD|EUR)\b)"
 )
 
 
-def phones(layout: Layout) -> Iterator[Finding]:
+def phones(layout: Layout, contacts: Iterable[Finding]) -> list[Finding]:
+    """`contacts` are the text's mail and postal addresses."""
     text = layout.text
-    for match in _UNMISTAKABLE.finditer(text):
-        if not other_number(layout, match) and not _quantity(match):
-            yield _balanced(match)
+    found = [_balanced(match) for match in _UNMISTAKABLE.finditer(text) if not _is_excused(layout, match)]
     for run in _INTERNATIONAL.finditer(text):
         if not _UNMISTAKABLE.match(text, run.start()):
-            yield from (Finding(run.start(), run.start() + end, "PHONE_NUMBER") for end, _ in _valid(run[0]))
+            found += (Finding(run.start(), run.start() + end, "PHONE_NUMBER") for end, _ in _valid(run[0]))
+    unnamed = []
     for match, labelled in layout.labelled(filter(_may_be_dialled, _POSSIBLE.finditer(text)), _NAMED):
-        if (labelled or _NAMED_AFTER.match(text, match.end())) and not other_number(layout, match):
-            yield _balanced(match)
+        if labelled or _NAMED_AFTER.match(text, match.end()):
+            found += [] if other_number(layout, match.start()) else [_balanced(match)]
+        elif not other_code(layout, match) and not _quantity(match):
+            unnamed.append(match)
+    near = merged(Finding(each.start - _BESIDE, each.end + _BESIDE, "") for each in (*contacts, *found))
+    alone = [_balanced(match) for match in unnamed if _fills_line(match)]
+    reached = (_balanced(match) for match in unnamed if _is_reached(layout, match))
+    return [*found, *reached, *sorted(set(alone) - set(outside(alone, near)))]
+
+
+def _is_excused(layout: Layout, match: re.Match[str]) -> bool:
+    return _quantity(match) or ("+" not in match[0] and other_code(layout, match))
+
+
+def _is_reached(layout: Layout, match: re.Match[str]) -> bool:
+    """Whether it follows `at`, `on` or `to`, and is grouped for dialling or stands in talk of phoning."""
+    if not _REACHED_BY.search(layout.before(match.start())):
+        return False
+    topical = _TOPIC.search(match.string, max(0, match.start() - _BESIDE), match.end() + _BESIDE)
+    return _is_grouped(match[0]) or (bool(topical) and not match[0].endswith("0000"))
+
+
+def _is_grouped(number: str) -> bool:
+    return bool(_GROUPED.fullmatch(number)) and not _THOUSANDS_OR_RANGE.fullmatch(number)
+
+
+def _fills_line(match: re.Match[str]) -> bool:
+    """Whether it has at most a word on either side, as in a signature or on a letterhead."""
+    before = match.string[max(0, match.start() - 20) : match.start()].rpartition("\n")[2]
+    after = match.string[match.end() : match.end() + 20].partition("\n")[0]
+    dialled = _is_grouped(match[0]) or (len(match[0]) > 8 and not match[0].endswith("000"))
+    return dialled and bool(_SHORT_LINE.fullmatch(f"{before}\0{after}"))
 
 
 def other_forms(number: str) -> set[str]:

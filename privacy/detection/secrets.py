@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from privacy.detection.dictionary import english, stems
+from privacy.detection.dictionary import english, is_english
 from privacy.detection.finding import Finding
 from privacy.detection.layout import Layout
 
@@ -76,7 +76,7 @@ def _no_prose(match: re.Match[str]) -> bool:
     """Whether a plain word ends its clause, and stands in a Chinese sentence or is no English word."""
     if not (word := _LAST_WORD.match(match.string, match.end())):
         return False
-    return not match["link"].isascii() or english().isdisjoint(stems(word[0].lower()) | {word[0].title()})
+    return not match["link"].isascii() or not (is_english(word[0]) or word[0].title() in english())
 
 
 def _value(match: re.Match[str], *, password: bool, assigned: bool) -> Iterator[Finding]:

@@ -8,13 +8,20 @@ from contextlib import suppress
 
 from privacy.detection.finding import Finding
 from privacy.detection.identifiers import EMAIL, IBAN, IP, PASSPORT, compact, shortenings
+from privacy.detection.labelled import NATIONAL_ID, is_long
 from privacy.detection.phones import EXTENSION
 from privacy.detection.view import HAN, plain
 from privacy.presidio import analyzer
 
 _DIGIT_GROUP = re.compile(rf"\(?\+?[0-9]+(?:{EXTENSION}|[Xx](?![A-Za-z]))?")
 _BETWEEN_GROUPS = re.compile(r"[\s()./-]{0,3}")
-_LENGTHS = {"PHONE_NUMBER": range(7, 22), "CREDIT_CARD": range(12, 20), "CN_ID": (15, 18), "US_SSN": (9,)}
+_LENGTHS = {
+    "PHONE_NUMBER": range(7, 22),
+    "CREDIT_CARD": range(12, 20),
+    "CN_ID": (15, 18),
+    "US_SSN": (9,),
+    "BANK_ACCOUNT": range(6, 25),
+}
 _TOKEN = re.compile(r"[!#-&(-_a-~]{4,}")
 
 
@@ -69,6 +76,7 @@ def _numbers(text: str) -> Iterator[Finding]:
 def _tokens(text: str) -> Iterator[Finding]:
     for kind, pattern in (("EMAIL_ADDRESS", EMAIL), ("IP_ADDRESS", IP), ("PASSPORT", PASSPORT)):
         yield from (Finding(*match.span(), kind) for match in pattern.finditer(text))
+    yield from (Finding(*match.span(), "NATIONAL_ID") for match in NATIONAL_ID.finditer(text) if is_long(match))
     for match in IBAN.finditer(text):
         yield from (Finding(match.start(), match.start() + len(value), "IBAN_CODE") for value in shortenings(match[1]))
     for match in _TOKEN.finditer(text):

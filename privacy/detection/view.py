@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from urllib.parse import unquote
 
+from catalog.settings.pii import OPTIONAL_TYPES, PII_TYPES
 from privacy.detection.finding import Finding
 from ragtrail.common.text.characters import PLACEHOLDER
 
@@ -27,6 +28,8 @@ _DISGUISED = re.compile(
     r"|(?P<accented>[A-Za-z][\u0300-\u036f]{1,3})"
     r"|[\r\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]|\\(?=[_@.+-])"
 )
+_TYPES = frozenset({*PII_TYPES, *OPTIONAL_TYPES})
+_CODE = re.compile(r"(?!.*[0-9]{7}).{6,8}")  # a code grows past six characters only where it is taken
 
 
 class View:
@@ -56,11 +59,17 @@ class View:
         return self._source_ends[edit] + offset - self._ends[edit]
 
 
-def plain(text: str) -> View:
+def plain(text: str, own_types: Collection[str] = ()) -> View:
     """Undoes full width, percent-encoding, escapes and invisible characters, and masks placeholders."""
-    narrow = text.translate(_NARROW)
+    narrow = PLACEHOLDER.sub(lambda match: _unless_lookalike(match, own_types), text.translate(_NARROW))
     edits = ((*match.span(), _undisguised(match)) for match in _DISGUISED.finditer(narrow) if not match["login"])
     return View(narrow, edits)
+
+
+def _unless_lookalike(match: re.Match[str], own_types: Collection[str]) -> str:
+    """What has a pseudonym's form, but room for a value in its type or its code, is read as words."""
+    genuine = (match["type"] in _TYPES or match["type"] in own_types) and _CODE.fullmatch(match["code"])
+    return match[0] if genuine else match[0].replace("_", " ")
 
 
 def plain_pattern(pattern: str) -> str:

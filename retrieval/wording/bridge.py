@@ -13,12 +13,12 @@ from typing import NamedTuple
 
 from ragtrail.common.text.characters import HAN
 from ragtrail.common.text.questions import LONGEST_QUESTION
+from ragtrail.common.text.scripts import simplified
 from retrieval.model_text import embeddable, searchable
 from retrieval.passages import Passage
 from retrieval.terms import STOP_WORDS
 from retrieval.wording import abbreviations, phrases, specifics, spelling, thesaurus
 from retrieval.wording.glossary import Glossary
-from retrieval.wording.scripts import simplified
 from retrieval.wording.thesaurus import Synonyms
 
 #: How many passages lend their words.

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 
 from ragtrail.common.text.characters import HAN
 from ragtrail.common.text.markdown import Span
+from ragtrail.common.text.scripts import simplified
 from retrieval.terms import stem
-from retrieval.wording.scripts import simplified
 
 _TOKEN = re.compile(rf"[{HAN}]|(?!(?<=\w['’])s\b)[^\W_{HAN}]+(?:['’](?!s\b)[a-z]+)?", re.IGNORECASE)
 _INFLECTION = re.compile(r"(?<=...)(?:i?(?:ed|es)|(?<!s)s|ings?|[ey]s?)$")

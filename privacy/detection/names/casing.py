@@ -6,18 +6,19 @@ Every function returns a text of the same length, so offsets hold.
 import re
 from itertools import pairwise
 
-from privacy.detection.names.lexicon import WORD_NAMES, Lexicon
+from privacy.detection.names import pinyin
+from privacy.detection.names.lexicon import PARTICLES, TITLES, WORD_NAMES, Lexicon
 from privacy.detection.names.runs import WORD
 
 _CODE = re.compile(r"^ {0,8}```.*?(?:^ {0,8}```|\Z)|`[^`\n]{1,200}`", re.MULTILINE | re.DOTALL)
 _TARGET = re.compile(r"(?:\]\((?![a-z]{1,8}://)|://[^/\s)]{1,100}+)(?P<path>[^)\n#\s]{1,500}+)?[^)\s]{0,500}")
 _INTRODUCTION = re.compile(r"\b(?:my name is|my name's|name:|(?:mr|mrs|ms|dr)\.?) $", re.IGNORECASE)
 _EXTENSION = re.compile(r"\.(?:[a-z][a-z0-9]{1,3}|[A-Z]{2,4})$")
-_CAPITALS = re.compile(r"\b[A-Z][A-Z'-]{1,20}+(?:,? [A-Z][A-Z'-]{0,20}+\b){1,3}")
-_FAMILY_IN_CAPITALS = re.compile(
-    r"\b(?:(?P<given>[A-Z][a-z]{1,20}) (?P<family>[A-Z]{4,20})"
-    r"|(?P<family_first>[A-Z]{4,20}),? (?P<given_after>[A-Z][a-z]{1,20}))\b"
-)
+_CAPITAL = "A-ZÀ-ÖØ-ÞĄĆČĎĘĚĞİŁŃŇŐŘŚŞŠŤŮŰŹŻŽ"
+_SHOUTED = rf"(?:Ma?c)?[{_CAPITAL}][{_CAPITAL}'-]{{0,30}}+(?!\w)"
+_CAPITALS = re.compile(rf"(?<![\w/]){_SHOUTED}(?:(?:[,.]? |/){_SHOUTED}){{0,60}}")
+_WORD_BEFORE = re.compile(rf"\b([{_CAPITAL}][^\W\d]{{1,20}})\.? $")
+_WORD_AFTER = re.compile(rf",? ([{_CAPITAL}][^\W\d]{{1,20}})")
 _IN_CODE = re.compile(r"[/_=@$\\]|\w\.\w")
 _JOINED = re.compile(r"(?<![A-Za-z])([A-Z][a-z]{2,20})([A-Z][a-z]{2,20})(?![a-z])")
 
@@ -58,16 +59,46 @@ def _spaced(path: str) -> str:
 
 
 def _calmed(text: str, lexicon: Lexicon) -> str:
+    """Capitals that may hold a name are written as a sentence would be."""
+
     def calm(shouted: re.Match[str]) -> str:
-        proper = [part for part in re.findall(r"[A-Z]+", shouted[0]) if lexicon.proper(part)]
-        return shouted[0].title() if len("".join(proper)) > 3 else shouted[0]
+        if len(shouted[0]) < 4 or not _holds_name(shouted, lexicon):
+            return shouted[0]
+        is_sentence = shouted[0].count(" ") > 4
+        calmed = WORD.sub(lambda word: _usual_case(word[0], lexicon, in_sentence=is_sentence), shouted[0])
+        return calmed.replace("/", " ") if len(calmed) == len(shouted[0]) else shouted[0]
 
-    def calm_family(name: re.Match[str]) -> str:
-        given, family = name["given"] or name["given_after"], name["family"] or name["family_first"]
-        named = lexicon.proper(given) and (lexicon.proper(family) or (len(family) > 5 and lexicon.rare(family.title())))
-        return name[0].title() if named else name[0]
+    return _CAPITALS.sub(calm, text)
 
-    return _FAMILY_IN_CAPITALS.sub(calm_family, _CAPITALS.sub(calm, text))
+
+def _holds_name(shouted: re.Match[str], lexicon: Lexicon) -> bool:
+    """One unknown word in capitals is an abbreviation, unless a title, a given name or an initial stands beside it."""
+    text, start = shouted.string, shouted.start()
+    words = [word.title() for word in WORD.findall(shouted[0])]
+    if max(map(len, words), default=0) < 4 and not re.fullmatch(r"\w+(?: \w+)*", shouted[0]):
+        return False  # a list of abbreviations
+    if shouted[0].startswith(("Mc", "Mac")):
+        return True
+    proper = [word for word in words if lexicon.proper(word)]
+    if len(words) > 1 and len("".join(proper)) > 3 and max(map(len, proper)) > 2:
+        return True
+    before, after = _WORD_BEFORE.search(text, max(0, start - 24), start), _WORD_AFTER.match(text, shouted.end())
+    for one, other in pairwise([before[1] if before else "", *words, after[1] if after else ""]):
+        if one.lower() in TITLES and other and lexicon.allows(other):
+            return True
+        shorter, longer = sorted((one, other), key=len)
+        telling = lexicon.rare(longer) and len(longer) > (3 if lexicon.proper(longer) else 5)
+        if telling and shorter not in ("", "A", "I") and lexicon.fits(shorter):
+            return True
+    return False
+
+
+def _usual_case(word: str, lexicon: Lexicon, *, in_sentence: bool) -> str:
+    title = word.title()
+    if len(word) == 1 or word.lower() in TITLES | WORD_NAMES or lexicon.rare(title):
+        return title
+    ordinary = word.lower() in PARTICLES or lexicon.common(word) or (in_sentence and not lexicon.listed(title))
+    return word.lower() if ordinary and (in_sentence or len(word) < 4 or not lexicon.listed(title)) else title
 
 
 def _lower_case_names(line: str, lexicon: Lexicon, *, alone: bool) -> list[re.Match[str]]:
@@ -77,7 +108,8 @@ def _lower_case_names(line: str, lexicon: Lexicon, *, alone: bool) -> list[re.Ma
     names = [word for word in words if alone and word[0].islower() and _single(line, word, lexicon)]
     for first, second in pairwise(words):
         adjacent = re.fullmatch(r" (?:[a-z]\.? )?", line[first.end() : second.start()])
-        if adjacent and second[0].islower() and _pair(first[0], second[0], lexicon, unknown=alone):
+        paired = adjacent and second[0].islower() and _pair(first[0], second[0], lexicon, unknown=alone)
+        if paired and not pinyin.is_phrase(f"{first[0]} {second[0]}"):
             names += WORD.finditer(line, first.start(), second.end())
     return names
 

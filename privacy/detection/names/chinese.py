@@ -12,7 +12,7 @@ from privacy.detection.layout import Field, Layout
 from privacy.detection.names.cache import remembered
 from privacy.detection.view import HAN, View
 
-#: Common family names, simplified and then traditional.
+#: Common family names. Traditional characters are simplified before they get here.
 _SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程苏魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏"
     "韦付傅方白邹孟熊秦邱江尹薛闫阎段雷侯龙史陶黎贺顾毛郝龚邵万钱严覃武戴莫孔向汤常温康施文牛樊葛邢安齐易乔伍庞颜倪庄聂章鲁岳翟殷詹申"
@@ -21,9 +21,9 @@ _SURNAMES = (
     "封谈匡鞠惠荆乐冀郁胥南班储原栗燕楚鄢劳谌奚皮粟冼蔺楼盘满闻位厉伊仝区郜海阚花权强帅屠豆朴盖练廉禹井祖漆巴丰支卿国狄平计索宣晋相初"
     "门云容敬来扈晁芮都普阙浦戈伏鹿薄邸雍辜羊乌母裘亓修邰赫杭况那宿鲜印逯隆茹诸战慕危玉银亢嵇公哈湛宾戎勾茅利於呼居揭干但尉冶斯元束檀"
     "衣信展阴昝智幸奉植衡富尧闭由萧赖洪习"
-    "張劉陳楊黃趙吳孫馬羅鄭謝許韓馮鄧蕭蔣葉蘇呂盧鍾譚陸賈韋鄒閻龍賀顧龔萬錢嚴湯溫賴莊聶魯歐關顏"
 )
-_SURNAME = rf"(?:欧阳|司马|上官|诸葛|东方|皇甫|尉迟|公孙|慕容|司徒|令狐|夏侯|宇文|长孙|端木|歐陽|[{_SURNAMES}])"
+_LONG_SURNAME = re.compile("欧阳|司马|上官|诸葛|东方|皇甫|尉迟|公孙|慕容|司徒|令狐|夏侯|宇文|长孙|端木")
+_SURNAME = rf"(?:{_LONG_SURNAME.pattern}|[{_SURNAMES}])"
 _SHAPE = re.compile(rf"{_SURNAME}[{HAN}]{{1,2}}")
 _TITLE = (
     r"(?:先生|女士|小姐|老师|经理|总监|主任|主管|同学|同志|医生|律师|教授|主席|总理"
@@ -56,6 +56,7 @@ _WIDE = str.maketrans(",:()!?;", "，：（）！？；")
 
 # How probable the model must find a name: after a role or before a title, with a family name, and any other.
 _INTRODUCED, _SHAPED, _ANY = 0.02, 0.25, 0.5
+_LONGER = 0.6  # the share of those that is enough for three characters or more, which seldom look like a name by chance
 
 
 class ChineseNames:
@@ -63,6 +64,7 @@ class ChineseNames:
         tagger = ChineseTagger()
         self._tag = remembered(tagger.tag)
         self._ordinary = lru_cache(maxsize=20_000)(tagger.ordinary)
+        self._listed = lru_cache(maxsize=20_000)(tagger.listed)
 
     def find(self, text: str) -> list[Finding]:
         names = [name for field in Layout(text).fields for name in self._in_field(text, field)]
@@ -103,7 +105,8 @@ class ChineseNames:
             end, strength = start + 1, float(odds[start].sum())
             while end < len(piece) and odds[end, 1] > 0.35 * strength and re.match(f"[{HAN}·]", piece[end]):
                 end += 1
-            if end - start == 2 and _LAST_CHARACTER.match(piece, end) and odds[end, 1] > 0.05 * strength:
+            short = end - start == 2 + bool(_LONG_SURNAME.match(piece, start))
+            if short and _LAST_CHARACTER.match(piece, end) and odds[end, 1] > 0.05 * strength:
                 end += 1
             if self._accepts(piece, start, end, strength):
                 yield start, end
@@ -115,10 +118,15 @@ class ChineseNames:
             return False
         if len(name) == 1:
             return name in _SURNAMES and titled and strength > _SHAPED
+        ease = _LONGER if len(name) > 2 and strength < _ANY and not self._ordinary(name[1:]) else 1
         if not _SHAPE.fullmatch(name):
-            return strength > (_SHAPED if titled else _ANY) and (strength > 0.95 or not self._ordinary(name))
+            sure = strength > (0.95 if len(name) == 2 else 0.75)
+            return strength > ease * (_SHAPED if titled else _ANY) and (sure or not self._ordinary(name))
+        if len(name) == 3 and strength < _ANY and self._ordinary(name[:2]) and self._listed(name):
+            return False  # a word and a suffix, which the dictionary takes for a name because of its first character
         introduced = titled or _ROLE_BEFORE.search(piece, max(0, start - 6), start)
-        return strength > (_INTRODUCED if introduced else _SHAPED) and (strength > 0.8 or not self._ordinary(name))
+        least = _INTRODUCED if introduced else ease * _SHAPED
+        return strength > least and (strength > 0.8 or not self._ordinary(name))
 
     def _mentions(self, text: str, names: set[str]) -> Iterator[Finding]:
         """The names again, and their given names alone."""

@@ -4,12 +4,7 @@ import re
 from functools import lru_cache
 
 from inference.tagger import Tagger
-from privacy.detection.dictionary import english, stems
-
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from privacy.detection.dictionary import CALENDAR, PRODUCTS, english, is_english, words
 
 #: Given names that are more often ordinary words or products. They count when another capitalised word follows.
 WORD_NAMES = words("""
@@ -18,29 +13,15 @@ WORD_NAMES = words("""
     pearl penny ray reed rich river rob robin rose ruby sandy sky sue summer violet wade will woody
     athena aurora cassandra claude hugo siri
 """)
-#: Products and terms of office life that look like names to a model. Alone, none is taken for a person.
-PRODUCTS = words("""
-    adobe agile airtable alibaba amazon android angular ansible apache apple argo asana athena atlassian aurora avro
-    azure bash bing bitbucket calendly canva cassandra celery chrome cisco claude confluence copilot cortana coursera
-    covid dagster datadog debezium debian dell django docker docusign dropbox drupal eclipse elasticsearch excel
-    expensify facebook fedora figma firefox flink gantt gemini gerrit gherkin git github gitlab gmail golang google
-    gradle grafana grammarly gusto hadoop helm heroku homebrew hubspot hugo instagram istio jaeger jamf java
-    javascript jekyll jenkins jira joomla jupyter kafka kanban kaspersky kerberos kibana kotlin kubernetes lambda
-    laravel lenovo linkedin linux loki looker lucene mac macbook mailchimp markdown maven mercurial microsoft miro
-    mongo moodle mozilla mural mysql netflix nginx okta oracle paxos paypal perl postgres postman prometheus python
-    quickbooks redis redmine safari salesforce scala scrum selenium sentry sharepoint shopify siri skype slack splunk
-    symfony tableau terraform tomcat trello twilio twitter uber ubuntu unix vercel vim visa visio vue webex webpack
-    wiki wikipedia windows wordpress workday xero yahoo youtube yubikey zapier zendesk zoho zookeeper zoom
-""")
-CALENDAR = words("""
-    january february march april may june july august september october november december feb apr aug sep sept oct nov
-    dec monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri
-""")
 _PEOPLES = words("american british canadian chinese english european french japanese spanish")
 TITLES = words("mr mrs ms miss mx dr prof professor sir dame madam herr frau mme")
+RANKS = words("king queen prince princess lord lady captain colonel lieutenant sergeant admiral senator judge")
 PARTICLES = words("van von der den de del della di da dos das du la le bin ibn al el ter ten")
-_NEVER = PRODUCTS | CALENDAR | TITLES | _PEOPLES | words("inc ltd corp internet ebook god")
+JOINED_PARTICLES = ("al-", "el-", "d'")
+GREETINGS = words("dear hi hello hey thanks regards cheers sincerely")
+_NEVER = PRODUCTS | CALENDAR | TITLES | GREETINGS | _PEOPLES | words("inc ltd corp internet ebook god")
 
+_COMMON = 1500  # a rank in the vocabulary, which begins with a thousand single characters
 _ABBREVIATION = re.compile("[b-df-hj-np-tv-xz]{3,}")
 # Names have one capital, or one more after a prefix: McKay, DeShawn, O'Neil. GitHub and TiDB are products.
 _NAME_CASE = re.compile(r"(?:Ma?c|D[aeiu]|L[ae]|Van|Fitz|[OD]')?[^\W\d_][^\W\dA-Z_]+(?:['-][^\W\d_][^\W\dA-Z_]*){0,3}")
@@ -82,17 +63,23 @@ class Lexicon:
         if word.title() not in english() or word.lower() in _NEVER:
             return False
         capital, small = self._rank(word.title()), self._rank(word.lower())
-        return capital is not None and small is not None and small > 1500 and capital < 1.7 * small
+        return capital is not None and small is not None and small > _COMMON and capital < 1.7 * small
+
+    def common(self, word: str) -> bool:
+        """Whether it is among the few hundred commonest words."""
+        return (self._rank(word.lower()) or _COMMON) < _COMMON
 
     def _rare(self, word: str) -> bool:
         """Whether a capitalised word is shaped like a name, and neither an ordinary word nor a product."""
         lower = word.lower()
+        if word.startswith(JOINED_PARTICLES):
+            return self.rare(re.split("['-]", word, maxsplit=1)[1] or word.upper())
         if not _NAME_CASE.fullmatch(word) or lower in _NEVER or _ABBREVIATION.fullmatch(lower):
             return False
         if "-" in word:
             first, *rest = word.split("-")
             return self.rare(first) or (len(first) == 2 and any(part[0].isupper() and self.rare(part) for part in rest))
-        if not self.listed(word) and not english().isdisjoint(stems(lower)):
+        if not self.listed(word) and is_english(word):
             return False
         capital, small = self._rank(word), self._rank(lower)  # equal in an uncased vocabulary
         if small is not None:

@@ -1,21 +1,24 @@
 """Alphabetic names that need no model: those that a field or a title announces, and mentions of known ones."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
+from privacy.detection.dictionary import PRODUCTS
 from privacy.detection.finding import Finding
 from privacy.detection.layout import Field, Layout
-from privacy.detection.names.lexicon import PARTICLES, PRODUCTS, TITLES, Lexicon
+from privacy.detection.names.lexicon import PARTICLES, TITLES, Lexicon
 from privacy.detection.names.runs import LETTER, WORD, Run, Word, inside_sentence, runs, span
 from privacy.detection.view import MASK
 
 _NAME_FIELD = re.compile(
-    "(?:(?:first|last|full|given|family|middle|maiden|employee|contact|patient) ?|sur|fore)name|姓名"
+    "(?:(?:first|last|full|given|family|middle|maiden|employee|contact|patient) ?|sur|fore)names?|姓名"
 )
 _PERSON_FIELD = re.compile(
     r"name|owner|author|contact|assignee|reporter|manager|employee|attendees?|participants?|approver|reviewer|attn"
-    r"|patient|student|candidate|applicant|(?:approved|signed|written|prepared|reviewed|requested) by|.{0,4}[人者员]"
+    r"|patient|student|candidate|applicant|customer|tenant|passenger|witness|signed"
+    r"|(?:approved|signed|written|prepared|reviewed|requested) by|.{0,4}[人者员]"
 )
 _MAIL_HEADER = re.compile(r"from|to|b?cc|reply to|sender|[发收]件人|抄送")
 _MAILBOX = re.compile(rf"(?:^|(?<=[>,;])) *\"?([{LETTER}][{LETTER} .,'-]{{1,60}}?)\"? ?[<(\[]?{MASK}")
@@ -25,8 +28,9 @@ _NO_VALUE = re.compile("(?i)string|text|required|optional|yes|no|none|null|unkno
 _MY_NAME = re.compile(r"\b(?:my|his|her|first|last|maiden|full) name(?: is|'s| was):? $", re.IGNORECASE)
 
 
-def in_fields(text: str, lexicon: Lexicon) -> Iterator[Run]:
-    for field in Layout(text).fields:
+def in_fields(layout: Layout, lexicon: Lexicon) -> Iterator[Run]:
+    text = layout.text
+    for field in layout.fields:
         if _NAME_FIELD.fullmatch(field.label):
             yield from _whole_value(text, field, lexicon)
         if _MAIL_HEADER.fullmatch(field.label):
@@ -36,6 +40,24 @@ def in_fields(text: str, lexicon: Lexicon) -> Iterator[Run]:
             for run in runs(text, field.start, field.end):
                 if 1 < len(run) <= 4 and all(lexicon.fits(word.text) for word in run):
                     yield run
+
+
+def in_columns(layout: Layout, names: list[Run], lexicon: Lexicon) -> list[Run]:
+    """Where most of a column's cells are names, so are those like `Hope Long` that could be."""
+    starts = {word.start for name in names for word in name}
+    columns: dict[str, list[Run]] = defaultdict(list)
+    for cell in layout.cells if names else ():
+        if value := _words(layout.text, cell.start, cell.end):
+            columns[cell.label].append(value)
+    named = (values for values in columns.values() if 2 * sum(each[0].start in starts for each in values) > len(values))
+    return [value for values in named for value in values if _could_be_name(layout.text, value, lexicon)]
+
+
+def _could_be_name(text: str, value: Run, lexicon: Lexicon) -> bool:
+    start, end = value[0].start, value[-1].end
+    single = _INVERTED.fullmatch(text, start, end) or re.fullmatch(f"[{LETTER} '-]+", text[start:end])
+    words = [word.text.title() for word in value if not word.text.islower()]
+    return bool(single) and 1 < len(words) == len(value) <= 3 and all(map(lexicon.allows, words))
 
 
 def _words(text: str, start: int, end: int) -> Run:

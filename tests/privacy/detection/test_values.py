@@ -17,6 +17,8 @@ SPELLINGS = [
     ("EMAIL_ADDRESS", ["Ana@Example.com", "ana%40example.com", "ａｎａ＠example.com"]),
     ("IP_ADDRESS", ["2606:2800:220:1::1946", "2606:2800:0220:1:0:0:0:1946"]),
     ("PASSPORT", ["E12345678", "e12345678"]),
+    ("NATIONAL_ID", ["A123456(3)", "A1234563"]),
+    ("BANK_ACCOUNT", ["3192 6819", "31926819"]),
     ("SECRET", ["a8F3k2m9x7q1"]),
 ]
 NAMES = [

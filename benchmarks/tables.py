@@ -20,6 +20,7 @@ import ragtrail
 from catalog.schema.knowledge import contents
 from pipelines.parsers import formats
 from ragtrail.api.knowledge_base import KnowledgeBase
+from ragtrail.common.text import grids
 
 FIELDS = {"number": "text", "supplier": "text", "total": "number", "due": "date"}
 #: Made-up letters, with the row that each should give.
@@ -71,9 +72,10 @@ def records(count: int) -> dict[str, Any]:
     """The large text replaces a synced one in the catalog: embedding it would take far longer than what is measured."""
     with synced({"all.csv": invoices(1)}) as base:
         catalog = base.parts.catalog
-        text = formats.parse("invoices.csv", invoices(count).encode(), catalog.settings.source("inbox").limits).text
+        parsed = formats.parse("invoices.csv", invoices(count).encode(), catalog.settings.source("inbox").limits)
+        sealed = catalog.keys.seal(grids.dumps(parsed.grids))
         with catalog.write() as db:
-            db.execute(sa.update(contents).values(text=text))
+            db.execute(sa.update(contents).values(text=parsed.text, grids=sealed))
         started = time.process_time()
         report = base.as_operator().run_table("invoices")
         filled = time.process_time()

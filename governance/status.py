@@ -57,7 +57,11 @@ def _status(catalog: Catalog, db: sa.Connection, identity: Identity, summary: So
         last_attempt=stored.last_attempt if stored else None,
         failing=bool(stored and stored.error),
         coverage=round(sum(not each.outdated for each in served) / len(files), 4) if files else None,
-        problems=[Problem(document=each.name, reason=each.problem) for each in files if each.problem],
+        problems=[
+            Problem(document=each.name, reason=each.problem, partly_read=bool(each.version and not each.outdated))
+            for each in files
+            if each.problem
+        ],
         outdated=[each.name for each in served if each.outdated],
         pii=dict(sum((Counter(each.pii) for each in served), Counter[str]()).most_common()),
         duplicates=duplicates,

@@ -43,15 +43,19 @@ def _around(seen: sa.FromClause, chunk: sa.FromClause) -> sa.ColumnElement[bool]
     return (chunk.c.content == versions.c.content) & (chunk.c.start <= seen.c.start) & (chunk.c.end >= seen.c.end)
 
 
-def _lives_on(seen: sa.FromClause, later: sa.FromClause) -> sa.Exists:
-    """Whether a later version has the very same chunk; or its text, if the chunk size has changed in between."""
+def _lives_on(seen: sa.FromClause, later: sa.FromClause) -> sa.ColumnElement[bool]:
+    """Whether a later version has the very same chunk; or its text, if the chunk size has changed in between.
+
+    One that was read from the same bytes says the same, however another parser or PII policy has worded it.
+    """
     old, new, whole = chunks.alias(), chunks.alias(), contents.alias()
     in_later = sa.exists().where(new.c.content == later.c.content).correlate_except(new)
     in_text = sa.exists().where(
         whole.c.id == later.c.content, sa.func.replace(whole.c.text, old.c.text, "") != whole.c.text
     )
     recut = ~in_later.where(new.c.chunking == old.c.chunking) & in_text.correlate_except(whole)
-    return sa.exists().where(_around(seen, old), in_later.where(new.c.key == old.c.key) | recut).correlate_except(old)
+    kept = sa.exists().where(_around(seen, old), in_later.where(new.c.key == old.c.key) | recut).correlate_except(old)
+    return (later.c.file_hash == versions.c.file_hash) | kept
 
 
 def state(seen: sa.FromClause) -> sa.Label[State]:
@@ -74,9 +78,9 @@ def out_of_date(seen: sa.FromClause, identity: Identity) -> sa.Label[bool]:
     served = sa.exists().where(documents.c.id == holder.c.document, documents.c.version == holder.c.number)
     served = served.where(indexes.SERVED, identity.readable()).correlate_except(documents)
     moved = sa.exists().where(_around(seen, old), same.c.key == old.c.key, holder.c.content == same.c.content, served)
-    return sa.case(
-        (documents.c.state == "deleted", ~moved.correlate_except(old, same, holder)), else_=state(seen) != "current"
-    ).label("out_of_date")
+    copied = sa.exists().where(holder.c.file_hash == versions.c.file_hash, served).correlate_except(holder)
+    is_lost = ~moved.correlate_except(old, same, holder) & ~copied
+    return sa.case((documents.c.state == "deleted", is_lost), else_=state(seen) != "current").label("out_of_date")
 
 
 def served_until(seen: sa.FromClause) -> sa.Label[datetime | None]:

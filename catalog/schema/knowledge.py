@@ -56,6 +56,7 @@ class Counts(TypedDict, total=False):
     changed: int
     deleted: int
     chunks_embedded: int
+    partly_read: int
     held: int
     unchanged: int  # both "files" and "indexed"
     failed: int
@@ -127,7 +128,8 @@ class Content(NamedTuple):
     pages: list[int]  # the offset at which each begins
     pii: dict[str, int]  # counts by type
     sketch: bytes  # MinHash
-    text: ScrubbedText  # last, because SQLite reads a row from its start
+    text: ScrubbedText  # this and the next come last, because SQLite reads a row from its start
+    grids: bytes | None  # encrypted, since they hold the cells' exact values
 
 
 contents = table("contents", Content)

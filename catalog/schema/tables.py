@@ -21,6 +21,7 @@ class Cell(NamedTuple):
     end: int
     exact: bool = False  # the format marks it as a number, so its point is a decimal point
     unit: str = ""  # from the column's header
+    value: str = ""  # the number or date that the file stores, where the text shows it in another way
 
 
 class Record(NamedTuple):

@@ -25,6 +25,12 @@ class Unread(NamedTuple):
     format: str = ""
 
 
+class Text(NamedTuple):
+    id: str
+    text: ScrubbedText
+    grids: bytes | None
+
+
 def served(table: Table) -> sa.ColumnElement[bool]:
     return SERVED & (documents.c.tenant == table.tenant) & (documents.c.source == table.settings.source)
 
@@ -76,9 +82,9 @@ def returned(db: sa.Connection, table: Table) -> dict[Unread, list[Record]]:
     return found
 
 
-def texts(db: sa.Connection, unread: Iterable[Unread]) -> dict[str, ScrubbedText]:
-    wanted = contents.c.id.in_({each.content for each in unread})
-    return dict(db.execute(sa.select(contents.c.id, contents.c.text).where(wanted)).all())
+def texts(db: sa.Connection, unread: Iterable[Unread]) -> dict[str, Text]:
+    query = rows.select(Text, contents).where(contents.c.id.in_({each.content for each in unread}))
+    return {each.id: each for each in rows.stream(db, Text, query)}
 
 
 def still_current(db: sa.Connection, table: Table, found: Sequence[tuple[str, int | None, str | None]]) -> set[str]:

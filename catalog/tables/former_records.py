@@ -118,6 +118,7 @@ def forget(db: sa.Connection, records: Iterable[str]) -> None:
 
 def marks(keys: Keys, cells: Mapping[str, Cell]) -> dict[str, str]:
     return {
-        name: keys.digest("cell", text, unit, size=8) + MASKED * bool(ERASED in text or PLACEHOLDER.search(text))
-        for name, (text, _, _, _, unit) in cells.items()
+        name: keys.digest("cell", value or text, unit, size=8)
+        + MASKED * bool(ERASED in text or PLACEHOLDER.search(text))
+        for name, (text, _, _, _, unit, value) in cells.items()
     }

@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from catalog import rows
 from catalog.audit import answers
 from catalog.database import in_groups
 from catalog.documents import indexes
 from catalog.erasures.screening import Change
+from catalog.schema import knowledge
 from catalog.schema.audit import answer_passages
 from catalog.schema.knowledge import Document, contents, documents, readings, vault, versions
 from catalog.store import Catalog
@@ -52,11 +54,11 @@ def load(catalog: Catalog, ids: Collection[str]) -> Iterator[tuple[str, Content]
     with progress.task("Going through stored text", len(ids)) as advance:
         for group in in_groups(ids, 50):
             with catalog.read() as db:
-                rows = db.execute(sa.select(contents).where(contents.c.id.in_(group))).all()
-                kept: dict[str, dict[str, str | None]] = {row.id: {} for row in rows}
+                found = rows.fetch(db, knowledge.Content, sa.select(contents).where(contents.c.id.in_(group)))
+                kept: dict[str, dict[str, str | None]] = {row.id: {} for row in found}
                 for content, pseudonym, value in db.execute(sa.select(vault).where(vault.c.content.in_(group))):
                     kept[content][pseudonym] = value and catalog.keys.unseal(value)
-            yield from ((row.id, Content(row.text, row.format, row.pages, kept[row.id])) for row in rows)
+            yield from ((row.id, Content.stored(catalog.keys, row, kept[row.id])) for row in found)
             advance(len(group))
 
 

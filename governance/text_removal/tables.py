@@ -90,7 +90,13 @@ def _deleting(name: str | None, row: type[R], expiry: Expiry) -> Edits:
 
 
 def _cells(cells: Mapping[str, Cell], change: Change) -> dict[str, Cell]:
-    return {name: cell._replace(text=change(cell.text)) for name, cell in cells.items()}
+    return {name: _cell(cell, change) for name, cell in cells.items()}
+
+
+def _cell(cell: Cell, change: Change) -> Cell:
+    text = change(cell.text)
+    keeps_value = cell.value and (text, change(cell.value)) == (cell.text, cell.value)
+    return cell._replace(text=text, value=cell.value if keeps_value else "")
 
 
 def _keep_conflicts_settled(db: sa.Connection, changes: Changes[TableRecord]) -> None:

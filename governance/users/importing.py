@@ -1,7 +1,5 @@
-"""Reading people from a CSV file."""
+"""Reading people from a CSV file or a workbook."""
 
-import csv
-import io
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,9 +8,10 @@ from typing import NamedTuple, get_args
 from catalog.settings.base import suggestion
 from catalog.settings.people import PLATFORMS, Role
 from pipelines.parsers import UnreadableError
-from pipelines.parsers.decoding import decode
+from pipelines.parsers.tabular.lists import Line, sheets
 from ragtrail.common.errors import UsageError
 
+_MOST_TITLES = 20
 _LISTS = ("groups", "roles")
 _COLUMNS = ["user", "tenant", *_LISTS, *PLATFORMS]
 _SYNONYMS = {"username": "user", "group": "groups", "role": "roles", "lark": "feishu", "feishu_open": "feishu"}
@@ -28,41 +27,47 @@ class Person(NamedTuple):
 
 def read(file: Path) -> tuple[list[Person], list[str]]:
     try:
-        return parse(decode(file.read_bytes()))
+        return parse(file.read_bytes())
     except OSError as error:
         raise UsageError(f"Cannot read {file}: {error.strerror}.") from None
-    except UnreadableError:
-        raise UsageError(f"{file} is not text; save it as CSV.") from None
+    except UnreadableError as error:
+        raise UsageError(f"Cannot read {file} as CSV or a workbook: {error}.") from None
 
 
-def parse(text: str) -> tuple[list[Person], list[str]]:
-    """The people of a CSV file, and its columns that mean nothing here."""
-    header_line = next((line for line in text.splitlines() if line.strip()), "")
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=max(",;\t", key=header_line.count), strict=True)
-    try:
-        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip()]
-    except csv.Error as error:
-        raise UsageError(f"Line {reader.line_num} is not valid CSV ({error}); check its quotes.") from None
-    columns = _columns(rows[0][1] if rows else [])
-    people = [_person(columns, cells, line) for line, cells in rows[1:]]
+def parse(data: bytes) -> tuple[list[Person], list[str]]:
+    """The people of a file, and its columns that mean nothing here."""
+    found = list(filter(None, map(_below_titles, sheets(data))))
+    if not found:
+        wanted = f"user, and any of {', '.join(_COLUMNS[1:])}"
+        raise UsageError(f"The first line below any titles must name the columns: {wanted}.")
+    if len(found) > 1:
+        raise UsageError("Several sheets list people; put them on one, or hide the others.")
+    (_, header), *rows = found[0]
+    columns = _columns(header)
+    if twice := [name for name in _COLUMNS if columns.count(name) > 1]:
+        raise UsageError(f"Two columns stand for '{twice[0]}'; keep one.")
+    people = [_person(columns, cells, line) for line, cells in rows if cells != header]
     return people, [name for name in columns if name and name not in _COLUMNS]
 
 
+def _below_titles(lines: Sequence[Line]) -> Sequence[Line]:
+    """From the line that names most of the known columns."""
+    named = {index: set(_columns(line.cells)) for index, line in enumerate(lines[:_MOST_TITLES])}
+    known = {index: len(names.intersection(_COLUMNS)) for index, names in named.items() if "user" in names}
+    return lines[max(known, key=known.__getitem__) :] if known else []
+
+
 def _columns(header: Sequence[str]) -> list[str]:
-    names = [re.sub(r"[ _-]+", "_", name.lower()).removesuffix("_id") for name in header]
+    names = [re.sub(r"[\s_-]+", "_", name.lower()).removesuffix("_id") for name in header]
     names = [_SYNONYMS.get(name, name) for name in names]
     if "user" not in names and "name" in names:
         names[names.index("name")] = "user"
-    if "user" not in names:
-        raise UsageError(f"The first line must name the columns: user, and any of {', '.join(_COLUMNS[1:])}.")
-    if twice := [name for name in _COLUMNS if names.count(name) > 1]:
-        raise UsageError(f"Two columns stand for '{twice[0]}'; keep one.")
     return names
 
 
 def _person(columns: Sequence[str], cells: Sequence[str], line: int) -> Person:
     if any(cells[len(columns) :]):
-        raise UsageError(f"Line {line} has more cells than the first; quote a cell that holds several groups.")
+        raise UsageError(f"Line {line} has more cells than the header; quote a cell that holds several groups.")
     given = dict(zip(columns, [*cells, *[""] * len(columns)], strict=False))
     lists = {
         name: list(dict.fromkeys(filter(None, map(str.strip, re.split("[,;|\n，；、]", given[name])))))

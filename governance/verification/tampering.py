@@ -104,9 +104,9 @@ def _is_intact(keys: Keys, content: knowledge.Content, values: list[VaultEntry],
         originals = {
             row.pseudonym: keys.unseal(row.value) if row.value else None for row in values if row.content == content.id
         }
+        stored = Content.stored(keys, content, originals)
     except (InvalidTag, ValueError):
         return False
-    stored = Content(content.text, content.format, content.pages, originals)
     return stored.id(keys, content.tenant) == content.id and all(
         cut.text == content.text[cut.start : cut.end]
         and cut.key == point_ids.chunk_key(keys, (cut.heading, cut.context, cut.text), chinese=cut.key[:1] == "1")

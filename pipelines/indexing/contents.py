@@ -22,7 +22,9 @@ from pipelines.indexing import chunking
 from privacy import vault
 from privacy.scrubber import Scrubbed
 from ragtrail.common import progress
+from ragtrail.common.text import grids
 from ragtrail.common.text.characters import PLACEHOLDER, is_chinese
+from ragtrail.common.text.grids import Grid
 from ragtrail.common.text.scrubbed import ScrubbedText, derived, rewritten
 from retrieval.model_text import embeddable, searchable
 from retrieval.point_ids import chunk_key
@@ -37,16 +39,26 @@ class Content:
     format: str
     pages: Sequence[int]
     originals: Mapping[str, str | None] = field(repr=False)
+    grids: Sequence[Grid] | None = field(default=None, repr=False)
+
+    @classmethod
+    def stored(cls, keys: Keys, row: knowledge.Content, originals: Mapping[str, str | None]) -> "Content":
+        return cls(
+            row.text, row.format, row.pages, originals, grids.loads(keys.unseal(row.grids)) if row.grids else None
+        )
 
     def id(self, keys: Keys, tenant: str) -> str:
-        rest = json.dumps([self.format, list(self.pages), dict(self.originals)], sort_keys=True)
-        return keys.digest("content", tenant, self.text, rest, size=12)
+        """Where the cells lie follows from the text. Their exact values do not."""
+        exact = [(start, value) for _, (start, _, value) in grids.values(self.grids or ())]
+        rest = [self.format, list(self.pages), dict(self.originals), *([exact] if exact else [])]
+        return keys.digest("content", tenant, self.text, json.dumps(rest, sort_keys=True), size=12)
 
     def changed(self, change: Scrubbed) -> "Content":
         """The same document with more of its text replaced."""
         remaining = {match[0] for match in PLACEHOLDER.finditer(change.text)}
         originals = {name: value for name, value in {**change.originals, **self.originals}.items() if name in remaining}
-        return Content(change.text, self.format, [change.shift(page) for page in self.pages], originals)
+        pages = [change.shift(page) for page in self.pages]
+        return Content(change.text, self.format, pages, originals, self.grids and grids.shifted(self.grids, change))
 
     def row(self, keys: Keys, tenant: str) -> knowledge.Content:
         """Work this out before taking the write lock."""
@@ -54,10 +66,13 @@ class Content:
 
         kinds = Counter(match["type"] for match in PLACEHOLDER.finditer(self.text) if match[0] in self.originals)
         name, pages = self.id(keys, tenant), list(self.pages)
-        return knowledge.Content(name, tenant, self.format, pages, dict(kinds), sketch(self.text), self.text)
+        sealed = None if self.grids is None else keys.seal(grids.dumps(self.grids))
+        return knowledge.Content(name, tenant, self.format, pages, dict(kinds), sketch(self.text), self.text, sealed)
 
     def store(self, keys: Keys, db: sa.Connection, row: knowledge.Content) -> None:
         insert_new(db, contents, [row._asdict()])
+        if row.grids:  # an earlier release may have stored the same text without them
+            db.execute(sa.update(contents).filter_by(id=row.id, grids=None).values(grids=row.grids))
         vault.deposit(keys, db, row.id, self.originals)
 
 

@@ -1,9 +1,11 @@
 """What reading a file gives: its text, as `structure.rendering` writes it, or the reason why not."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from catalog.settings.sources import ReadLimits
+from ragtrail.common.text.grids import Grid
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,6 +16,7 @@ class Parsed:
     modified: datetime | None = None  # a date that the document gives itself (front matter, mail), in UTC
     url: str | None = None  # a link that the document gives itself (front matter)
     warning: str | None = None  # what was left unread, such as pages that need OCR; holds no document text
+    grids: Sequence[Grid] | None = None  # in the formats that have them
 
 
 class UnreadableError(Exception):

@@ -14,7 +14,7 @@ from pipelines.parsers.structure.rendering import render
 from ragtrail.common.errors import is_out_of_space
 
 # Raise this when a change alters the text of every format; otherwise raise the format's own version.
-_DIALECT_VERSION = 1
+_DIALECT_VERSION = 2
 
 T = TypeVar("T")
 
@@ -41,7 +41,7 @@ _FORMATS = (
     Format("pdf_and_ocr.pdf.read", "pdf", uses_ocr=True),
     Format("office.docx.read", "docx docm dotx", uses_ocr=True),
     Format("office.slides.read", "pptx pptm ppsx potx", extra="office", uses_ocr=True),
-    Format("tabular.spreadsheet.read", "xlsx xlsm xltx xlsb xls ods", extra="office"),
+    Format("tabular.workbooks.spreadsheet.read", "xlsx xlsm xltx xlsb xls ods", extra="office", uses_ocr=True),
     Format("office.rtf.read", "rtf", extra="office", uses_ocr=True),
     Format("office.opendocument.read", "odt ott odp", uses_ocr=True),
     Format("markup.epub.read", "epub", version=2, uses_ocr=True),
@@ -80,7 +80,7 @@ def recipe(name: str, size: int | None = None) -> str:
         return "unsupported"
     if size == 0 and not found.may_be_empty:
         return "no bytes"
-    name = found.parser.partition(".")[2]  # stored stamps depend on it, so the folder is left out
+    name = ".".join(found.parser.split(".")[-2:])  # stored stamps depend on it, so the folders are left out
     return f"{name}/{_DIALECT_VERSION}.{found.version}{'+ocr' if found.uses_ocr and has_ocr() else ''}"
 
 

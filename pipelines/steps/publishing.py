@@ -32,6 +32,8 @@ from retrieval.projection import Projection
 
 Outcome = Literal["added", "changed", "unchanged", "failed"]
 
+_WITH_WARNING = sa.select(readings.c.id).where(readings.c.warning.is_not(None))
+
 
 def run(batch: Batch, projection: Projection) -> Counts:
     if batch.count(~batch_files.c.gone):
@@ -47,6 +49,7 @@ def run(batch: Batch, projection: Projection) -> Counts:
                 counts["chunks_embedded"] += embedded
                 for outcome in _publish(batch, db, group):
                     counts[outcome] += 1
+    counts["partly_read"] = batch.count(batch_files.c.reading.in_(_WITH_WARNING))
     counts["held"] = _conclude(batch)
     rebuilding.settle(batch.catalog, projection)
     housekeeping.after(batch)
@@ -124,8 +127,20 @@ def _outcome(
     if served and same_link and served.content == reading.content and reading.modified in {None, served.modified}:
         return "unchanged", change
     last = db.scalar(sa.select(sa.func.max(versions.c.number)).where(versions.c.document == document.id)) or 0
-    modified = reading.modified or file.modified or now()
-    new = Version(document.id, last + 1, reading.content, batch.id, now(), None, modified, file.file_hash, reading.url)
+    file_hash, modified = file.file_hash, file.modified or now()
+    if served and document.file_hash == file.file_hash:  # only read anew, so it stands for the same edition
+        file_hash, modified = served.file_hash, served.modified
+    new = Version(
+        document.id,
+        last + 1,
+        reading.content,
+        batch.id,
+        now(),
+        None,
+        reading.modified or modified,
+        file_hash,
+        reading.url,
+    )
     if last:
         _end_versions(db, [document.id])
     db.execute(sa.insert(versions), new._asdict())

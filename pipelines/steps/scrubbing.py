@@ -1,10 +1,12 @@
 """Step three: parse and scrub. They share a step so that no raw text is stored between steps."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from functools import partial
+from itertools import accumulate
 from urllib.parse import unquote
 
 import sqlalchemy as sa
@@ -18,9 +20,14 @@ from pipelines.indexing import erased_people
 from pipelines.indexing.contents import Content
 from pipelines.parsers import Parsed, ParserPool, UnreadableError
 from pipelines.steps.fetching import fetch, identify, problem
+from privacy.scrubber import Scrubbed, Scrubber
 from ragtrail.common import progress
 from ragtrail.common.cores import cores
 from ragtrail.common.errors import RagtrailError
+from ragtrail.common.text import grids
+from ragtrail.common.text.grids import Grid
+
+_SHORTEST_PERSONAL = 6  # digits
 
 #: Saves one file's outcome in a transaction, and returns what to count.
 Save = Callable[[sa.Connection], Counter[str]]
@@ -98,13 +105,28 @@ def _scrub(batch: Batch, parsed: Parsed) -> Content:
     try:
         scrubbed = scrubber.scrub(parsed.text)
         left = scrubbed.findings and scrubber.detector.find_patterns(scrubbed.text, scrubber.policy)
+        cells = parsed.grids and _scrubbed_grids(scrubber, parsed.grids, scrubbed)
     except (RagtrailError, sa.exc.SQLAlchemyError):
         raise
     except Exception as error:  # its message may quote the text
         raise UnreadableError(f"held back: the scrubber failed ({type(error).__name__})", retry=True) from None
     if left:
         raise UnreadableError(f"held back: personal data is left after scrubbing ({left[0].type})")
-    return Content(scrubbed.text, parsed.format, [scrubbed.shift(page) for page in parsed.pages], scrubbed.originals)
+    pages = [scrubbed.shift(page) for page in parsed.pages]
+    return Content(scrubbed.text, parsed.format, pages, scrubbed.originals, cells)
+
+
+def _scrubbed_grids(scrubber: Scrubber, parsed: Sequence[Grid], scrubbed: Scrubbed) -> Sequence[Grid]:
+    """A number format can hide a phone or card number from the text, so such values are looked at by themselves."""
+    found, text = grids.shifted(parsed, scrubbed), scrubbed.text
+    unseen = {
+        f"{text[slice(*label)]}: {value}": value
+        for label, (start, end, value) in grids.values(found)
+        if len(value) >= _SHORTEST_PERSONAL and "." not in value and value != text[start:end]
+    }
+    ends, values = list(accumulate(len(line) + 2 for line in unseen)), list(unseen.values())
+    findings = scrubber.detector.find_patterns("\n\n".join(unseen), scrubber.policy) if unseen else []
+    return grids.without_values(found, {values[bisect_right(ends, each.end)] for each in findings})
 
 
 def _save_problem(

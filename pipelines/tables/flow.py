@@ -2,7 +2,6 @@
 
 from agent.tables.cleaning import cleaner
 from agent.tables.extracting import extractor
-from agent.tables.extracting.mapping import FORMATS
 from agent.tables.querying import view
 from catalog import notices
 from catalog.access.identity import Identity
@@ -11,6 +10,7 @@ from catalog.store import Catalog
 from catalog.tables import backlog, handoffs, records
 from catalog.tables.declaration import Table
 from ragtrail.common.errors import RagtrailError
+from ragtrail.common.text.grids import FORMATS
 from ragtrail.results.tables import Cleaned, CountedHandoff, Extracted, HandoffState, TableRun
 
 

@@ -36,6 +36,7 @@ class BatchSummary(Result):
     deleted: int = 0
     unchanged: int = 0
     failed: int = 0
+    partly_read: int = Field(default=0, description="Of those that were read; `status` says what was left out.")
     chunks_embedded: int = 0
     duplicates: int = 0
     held: int = Field(default=0, description="They keep their former readers until `accept`.")

@@ -17,6 +17,7 @@ class SourceSummary(Result):
 class Problem(Result):
     document: str
     reason: str
+    partly_read: bool = Field(default=False, description="It is indexed, and the reason says what was left out.")
 
 
 class ReaderRule(Result):

@@ -8,7 +8,7 @@ from catalog.schema import metadata
 #: The documents themselves, which erasure, retention and rescrubbing change directly.
 DOCUMENTS = {
     "documents": "path name",
-    "contents": "text sketch",
+    "contents": "text sketch grids",
     "chunks": "heading context text",
     "vectors": "vector",
     "vault": "value",

@@ -140,3 +140,19 @@ def test_decisions_hold_when_their_files_are_edited_and_renamed(old):
     assert (totals(old), records().keys()) == (decided | {"A9": 900, "B1": 1}, {"A7", "A8"})
     old.office.json("review", "correct", records()["A8"]["id"], "total=800", *NORTH)
     assert totals(old)["A8"] == 800
+
+
+def test_a_file_that_is_only_read_in_a_new_way_outdates_no_answer(old):
+    def outdated():
+        return {each["id"] for each in old.office.json("impact", "--since", "2024-01-01", *NORTH)["answers"]}
+
+    before = outdated()
+    sources = old.office.config["sources"]
+    old.office.configure(sources=sources | {"handbook": {**sources["handbook"], "pii": {"allow": ["Maria Gonzalez"]}}})
+    assert old.office.json("sync", "handbook")["batches"][0]["changed"] == 1
+    assert "Maria Gonzalez" in old.office.json("show", "handbook/leave.md", *NORTH)["text"]
+    assert outdated() == before
+    assert (old.answers["edited"] in before, old.answers["approver"] in before) == (True, False)
+    old.office.write("handbook/leave.md", "# Leave\n\nNobody approves requests any more.\n")
+    old.office.json("sync", "handbook")
+    assert old.answers["approver"] in outdated()

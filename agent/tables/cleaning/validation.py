@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from agent.tables.cleaning.exact_values import text_for
 from agent.tables.hidden_words import Unmasker
 from catalog.schema.tables import Cell, Record
 from catalog.tables.declaration import Table, comparable, folded
@@ -69,7 +70,9 @@ class Validator:
         return value
 
     def _of(self, name: str, cell: Cell | None) -> Meanings:
-        return _EMPTY if cell is None else self._meanings(name, cell.text, cell.exact, cell.unit)
+        if cell is None:
+            return _EMPTY
+        return self._meanings(name, text_for(self.table.fields[name], cell), cell.exact, cell.unit)
 
     def _interpret(self, name: str, text: str, exact: bool, unit: str) -> Meanings:
         field = self.table.fields[name]

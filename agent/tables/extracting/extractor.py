@@ -7,17 +7,18 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from agent.registry.table_agents import version_at_work
-from agent.tables.extracting.mapping import FORMATS, Mapper
+from agent.tables.extracting.mapping import Mapper
+from agent.tables.extracting.stored_grids import grids_of
 from catalog.database import in_groups
 from catalog.schema.base import now
 from catalog.schema.tables import Handoff, HandoffDocument, Record, Signature, Summary
 from catalog.store import Catalog
 from catalog.tables import backlog, former_records, handoffs
-from catalog.tables.backlog import Unread
+from catalog.tables.backlog import Text, Unread
 from catalog.tables.declaration import Table
 from ragtrail.common import progress
 from ragtrail.common.errors import ModelError
-from ragtrail.common.text.scrubbed import ScrubbedText
+from ragtrail.common.text.grids import FORMATS
 
 #: Prose goes in small hand-offs, so that the cleaner can stop a failing model before it has read everything.
 PROSE_AT_ONCE = 20
@@ -56,10 +57,9 @@ def extract(catalog: Catalog, table: Table) -> Extraction:
         entries: dict[tuple[str, int], list[Entry]] = defaultdict(list)
         for document, batch in gone.items():
             entries[batch, 1].append(Entry(document, None, None, False, [], []))
-        for each, text in _texts(catalog, [each for each in unread if each.format in FORMATS]):
-            entries[each.batch, 1].append(
-                Entry.of(each, text, False, *mapper.records(each.document, text, each.format))
-            )
+        for each, stored in _texts(catalog, [each for each in unread if each.format in FORMATS]):
+            found = mapper.records(each.document, stored.text, grids_of(catalog.keys, stored, each.format), each.format)
+            entries[each.batch, 1].append(Entry.of(each, stored.text, False, *found))
         if catalog.settings.llm is None or may_call:
             try:
                 for each, entry in _by_model(catalog, table, returned, prose[:PROSE_AT_ONCE] * may_call):
@@ -71,7 +71,7 @@ def extract(catalog: Catalog, table: Table) -> Extraction:
     return extraction
 
 
-def _texts(catalog: Catalog, unread: Collection[Unread]) -> Iterator[tuple[Unread, ScrubbedText]]:
+def _texts(catalog: Catalog, unread: Collection[Unread]) -> Iterator[tuple[Unread, Text]]:
     with progress.task("Reading records", len(unread)) if unread else progress.silent() as advance:
         for group in in_groups(unread, 100):
             with catalog.read() as db:
@@ -90,12 +90,12 @@ def _by_model(
     from agent.tables.extracting.prose import ProseExtractor
 
     model = ProseExtractor(catalog, table)
-    for each, text in _texts(catalog, returned):
+    for each, (_, text, _) in _texts(catalog, returned):
         records = returned[each]
         if catalog.settings.llm:  # without one any more, they go on to review as they are
             records = [new for old in records for new in model.again(each.document, text, old)]
         yield each, Entry.of(each, text, True, records)
-    for each, text in _texts(catalog, prose):
+    for each, (_, text, _) in _texts(catalog, prose):
         yield each, Entry.of(each, text, True, model.records(each.document, text))
 
 

@@ -8,14 +8,9 @@ from typing import NamedTuple
 from agent.tables.hidden_words import Unmasker
 from catalog.schema.tables import Cell, Record
 from catalog.tables.declaration import Table, folded
-from ragtrail.common.text import markdown, units
+from ragtrail.common.text import units
+from ragtrail.common.text.grids import Grid
 
-#: The formats that need no model, with whether they tell numbers from text.
-FORMATS = {"csv": False, "json": True, "spreadsheet": True}
-
-_LINE = re.compile(r"^\\?(.+?): (.+)", re.MULTILINE)
-_NUMBER = re.compile(r"-?\d+\.\d+")
-_QUOTED_NUMBER = re.compile(r'"-?\d+\.\d{3}"')
 _NOTE = re.compile(r"(.+?) ?(?:[(（\[](.+)[)）\]]|(?: in |[ _,]+)([^ _]+))")
 _ENVELOPE = re.compile(r"^(?:(?:data|attributes|fields|properties|record|payload|_source)\.)+")
 _USUAL_ENDINGS = {"text": ["name"], "number": ["amount", "value"], "date": ["date", "on"]}
@@ -24,7 +19,7 @@ _SHIFTED = "may be in the wrong column: its row has more cells than the header, 
 _LISTINGS = frozenset({"content", "data", "records", "results", "rows"})
 _WRAPS = "may only wrap the list in it, whose entries were taken as records; drop it, or give it a key to count it"
 
-Written = tuple[str, str, int, int]  # label, value, start, end
+Written = tuple[str, str, int, int, str]  # label, text, start, end, exact value
 
 
 class Match(NamedTuple):
@@ -57,7 +52,7 @@ class Mapper:
 
     def _match_label(self, label: str) -> Match | None:
         label = self._unmask(label)
-        for form in (label, _ENVELOPE.sub("", label)):
+        for form in (label, _ENVELOPE.sub("", label), label.rpartition(" / ")[2]):  # the last: below a group's label
             noted = _NOTE.fullmatch(form)
             if noted and units.is_unit(unit := noted[2] or noted[3]):
                 match = self._known.get(folded(noted[1]))
@@ -73,24 +68,25 @@ class Mapper:
         best = {match.field: match.rank for _, match in sorted(matches, key=lambda pair: -pair[1].rank)}
         return [(index, match) for index, match in matches if match.rank == best[match.field]]
 
-    def records(self, document: str, text: str, format: str) -> tuple[list[Record], int]:
+    def records(self, document: str, text: str, grids: Sequence[Grid], format: str) -> tuple[list[Record], int]:
         """The document's records, and how many other entries it has, which are no records of this table."""
         key, found = self._table.settings.key, list[Record]()
-        others, labels = 0, list[set[str]]()
-        for start, end, written in _entries(text):
-            cells, faults = self._cells(written, typed=FORMATS[format])
+        others, labels, headings = 0, list[set[str]](), list[str]()
+        for heading, start, end, written in _entries(text, grids):
+            cells, faults = self._cells(written)
             if not cells or self._is_sum(written, cells):
                 others += 1
                 continue
             if format == "csv" and self._overflows(written):
                 faults |= dict.fromkeys([name for name in cells if name not in key] or cells, _SHIFTED)
             labels.append({each[0] for each in written})
-            wording = repr(sorted(each[:2] for each in written if each[1]))
+            headings.append(heading)
+            wording = repr(sorted((label, value or shown) for label, shown, _, _, value in written if shown))
             found.append(Record(len(found), self._table.record_id(document, wording), start, end, cells, faults))
         if len(found) > 1 and self._is_preamble(found[0], labels[0], set().union(*labels[1:])):
             return self._inheriting(found[0], found[1:]) if format == "json" else found[1:], others + 1
         if format == "json" and len(found) > 1:
-            kept = found[:1] if self._are_items(found, labels) else self._unnested(found, text)
+            kept = found[:1] if self._are_items(found, labels) else self._unnested(found, headings)
             return kept, others + len(found) - len(kept)
         return found, others
 
@@ -111,13 +107,12 @@ class Mapper:
             for each, own in zip(found[1:], labels[1:], strict=True)
         )
 
-    def _unnested(self, found: list[Record], text: str) -> list[Record]:
+    def _unnested(self, found: list[Record], headings: Sequence[str]) -> list[Record]:
         """A record with a key around a list: an invoice and its lines, or one page of a listing with its number."""
         (first, *inner), key = found, self._table.settings.key
-        heading = re.compile("^## (.+)", re.MULTILINE).search(text, first.end, inner[0].start)
-        if not heading or "\n## " in f"\n{text[: first.start]}" or not first.cells.keys() >= set(key):
+        if headings[0] or not headings[1] or not first.cells.keys() >= set(key):
             return found
-        if (name := folded(heading[1])) == folded(self._table.name):
+        if (name := folded(headings[1])) == folded(self._table.name):
             return inner
         are_counted = all(
             any(each.cells[field].text == str(number) for field in key if field in each.cells)
@@ -144,36 +139,29 @@ class Mapper:
         shared = {name: cell for name, cell in wrapper.cells.items() if name in texts}
         return [record._replace(cells=shared | record.cells) for record in records]
 
-    def _cells(self, written: Sequence[Written], *, typed: bool) -> tuple[dict[str, Cell], dict[str, str]]:
+    def _cells(self, written: Sequence[Written]) -> tuple[dict[str, Cell], dict[str, str]]:
         cells: dict[str, Cell] = {}
         faults = {}
         for index, (_, field, unit) in self._columns(tuple(each[0] for each in written)):
-            _, value, start, end = written[index]
-            if not value:
+            _, shown, start, end, value = written[index]
+            if not shown:
                 continue
-            if typed and _QUOTED_NUMBER.fullmatch(value):  # how the parsers write text that looks like a number
-                cell = Cell(value[1:-1], start + 1, end - 1, False, unit)
-            else:
-                cell = Cell(value, start, end, typed and bool(_NUMBER.fullmatch(value)), unit)
-            if cells.setdefault(field, cell).text != cell.text:
+            cell = Cell(shown, start, end, bool(value), unit, "" if value == shown else value)
+            first = cells.setdefault(field, cell)
+            if (first.value or first.text) != (value or shown):
                 faults[field] = "is given twice, with different values"
         return cells, faults
 
 
-def _entries(text: str) -> Iterator[tuple[int, int, list[Written]]]:
-    for kind, start, end in markdown.blocks(text):
-        if kind == "table":
-            yield from _rows(text, start, end)
-        elif kind != "heading" and (
-            written := [(line[1], line[2], *line.span(2)) for line in _LINE.finditer(text, start, end)]
-        ):
-            yield start, end, written
+def _entries(text: str, grids: Sequence[Grid]) -> Iterator[tuple[str, int, int, list[Written]]]:
+    """Each with the heading that it stands under."""
 
+    def words(start: int, end: int) -> str:
+        return text[start:end].replace("\\|", "|")
 
-def _rows(text: str, start: int, end: int) -> Iterator[tuple[int, int, list[Written]]]:
-    header, _, *rows = markdown.lines(text, start, end)
-    labels = [label for label, _, _ in markdown.cells(text, *header)]
-    for row in rows:
-        written = [(label, *cell) for label, cell in zip(labels, markdown.cells(text, *row), strict=False)]
-        if any(label != value for label, value, _, _ in written):  # joined exports repeat their header
-            yield *row, written
+    for heading, spans, entries in grids:
+        labels = [words(*span) for span in spans]
+        for start, end, cells in entries:
+            written = [(label, words(a, b), a, b, value) for label, (a, b, value) in zip(labels, cells, strict=False)]
+            if any(each[0] != each[1] for each in written):  # joined exports repeat their header
+                yield text[slice(*heading)] if heading else "", start, end, written

@@ -74,7 +74,12 @@ class Document:
 
     @property
     def has_text(self) -> bool:
-        return any(map(words, self.blocks))
+        return any(
+            any(text_of(cell).strip() for row in block.rows for cell in row)
+            if isinstance(block, Table)
+            else words(block)
+            for block in self.blocks
+        )
 
 
 def heading(level: int, text: str) -> Heading:

@@ -9,25 +9,31 @@
 
 import re
 from collections import Counter, deque
+from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 
 from pipelines.parsers.base import Parsed
 from pipelines.parsers.normalise import one_line
 from pipelines.parsers.structure import marks, patterns, tables
 from pipelines.parsers.structure.blocks import Block, Code, Document, Heading, Item, Paragraph, Record, Skipped
-from pipelines.parsers.structure.tables import Cell, Table, text_of
+from pipelines.parsers.structure.tables import Cell, PlainTable, Row, Table, noted, text_of
+from pipelines.parsers.structure.writing import Output
+from ragtrail.common.text.grids import FORMATS, Entry, Grid
+from ragtrail.common.text.markdown import Span
 
 _LOOKS_LIKE_MARKUP = re.compile(r"#{1,6} |```|\|")
 _MOST_WARNINGS = 8
+_MOST_COLUMNS, _COLUMNS_IN_A_PART = 40, 15
 _STRUCK = "struck-out text was left out"
 
 
 def render(document: Document) -> Parsed:
-    writer = _Writer()
+    writer = _Writer(has_grids=document.format in FORMATS)
     for block in filter(None, document.blocks):
         writer.block(block)
-    text, pages = writer.finish()
-    return Parsed(text, document.format, pages, document.modified, document.url, _warning(writer.skipped))
+    text, pages = writer.out.finish()
+    return Parsed(text, document.format, pages, document.modified, document.url, _warning(writer.skipped), writer.grids)
 
 
 def _warning(skipped: Counter[str]) -> str | None:
@@ -38,24 +44,23 @@ def _warning(skipped: Counter[str]) -> str | None:
 
 
 class _Writer:
-    def __init__(self) -> None:
-        self.skipped = Counter[str]()
-        self._parts: list[str] = []
-        self._length = 0
-        self._pages: list[int] = []
-        self._breaks = 0  # pages that start with the next text
-        self._in_list = False
+    def __init__(self, has_grids: bool) -> None:
+        self.out, self.skipped = Output(), Counter[str]()
+        self.grids: list[Grid] | None = [] if has_grids else None
+        self._heading: Span | None = None
+        self._end_of_list = -1
 
     def block(self, block: Block) -> None:
         if isinstance(block, Heading):
-            self._prefixed("#" * block.level, block.text)
+            if text := self._line(block.text):
+                self._heading = self.out.write(f"{'#' * block.level} {text}") + block.level + 1, self.out.length
         elif isinstance(block, Paragraph):
-            self._write("\n".join(filter(None, (_escaped(self._line(line)) for line in block.text.split("\n")))))
+            self.out.write("\n".join(filter(None, (_escaped(self._line(line)) for line in block.text.split("\n")))))
         elif isinstance(block, Item):
             self._item(block)
         elif isinstance(block, Code):
             body = re.sub(r"(?m)^([ \t]*)```", r"\1~~~", self._line(block.text))  # an inner fence would end the block
-            self._write(f"```{block.language}\n{body}\n```")
+            self.out.write(f"```{block.language}\n{body}\n```")
         elif isinstance(block, Record):
             self._record(block)
         elif isinstance(block, Table):
@@ -63,44 +68,79 @@ class _Writer:
         elif isinstance(block, Skipped):
             self.skipped[block.reason] += 1
         else:
-            self._breaks += 1
-
-    def finish(self) -> tuple[str, tuple[int, ...]]:
-        return "".join(self._parts), (*self._pages, *[self._length] * self._breaks)
-
-    def _prefixed(self, prefix: str, text: str) -> None:
-        if text := self._line(text):
-            self._write(f"{prefix} {text}")
+            self.out.new_page()
 
     def _item(self, item: Item) -> None:
         if text := self._line(item.text):
             marker = "" if item.marker == "-" and patterns.NUMBER.match(text) else item.marker
-            self._write("  " * item.depth + _escaped(f"{marker} {text}".lstrip()), "\n" if self._in_list else "\n\n")
-            self._in_list = True
+            separator = "\n" if self._end_of_list == self.out.length else "\n\n"
+            self.out.write("  " * item.depth + _escaped(f"{marker} {text}".lstrip()), separator)
+            self._end_of_list = self.out.length
 
     def _record(self, record: Record) -> None:
-        fields = (f"{name}: {text_of(value)}" if name else text_of(value) for name, value in record.fields)
-        self.block(Paragraph("\n".join(map(one_line, fields))))
+        starts, labels, cells = list[int](), [], []
+        for name, cell in ((self._line(one_line(name)), self._cell(value)) for name, value in record.fields):
+            if not (text := text_of(cell)):
+                continue
+            starts.append(self.out.write(_escaped(f"{name}: {text}" if name else text), "\n" if starts else "\n\n"))
+            if name:
+                at = self.out.length - len(text)
+                labels.append((at - 2 - len(name), at - 2))
+                cells.append((at, self.out.length, _exact(cell)))
+        if self.grids is not None and cells:
+            self.grids.append(Grid(self._heading, labels, [Entry(starts[0], self.out.length, cells)]))
 
     def _table(self, table: Table) -> None:
-        titles, labels, rows = tables.plain(replace(table, rows=[list(map(self._cell, row)) for row in table.rows]))
-        for title in (one_line(table.caption), *titles):
+        plain = tables.plain(replace(table, rows=[list(map(self._cell, row)) for row in table.rows]))
+        for title in (one_line(table.caption), *plain.titles, *plain.notes):
             self.block(Paragraph(title))
-        if labels:
-            self._write(f"{_row(labels)}\n{_row(['---'] * len(labels))}")
-        page_starts = deque(sorted(table.page_starts))
+        if not plain.labels:
+            return
+        first, *others = _groups_of_columns(len(plain.labels))
+        labels, entries = self._columns(plain, first, table.page_starts)
+        for columns in others:
+            more_labels, more = self._columns(plain, columns, ())
+            labels += more_labels[1:]
+            pairs = zip(entries, more, strict=True)
+            entries = [entry._replace(cells=[*entry.cells, *rest.cells[1:]]) for entry, rest in pairs]
+        if self.grids is not None:
+            self.grids.append(Grid(self._heading, labels, entries))
+
+    def _columns(self, plain: PlainTable, columns: list[int], pages: Sequence[int]) -> tuple[list[Span], list[Entry]]:
+        header = self._row([plain.labels[column] for column in columns], "\n\n")
+        self._row(["---"] * len(columns), "\n")
+        is_whole = len(columns) == len(plain.labels)
+        rows = plain.rows if is_whole else [(index, [row[at] for at in columns]) for index, row in plain.rows]
+        return [cell[:2] for cell in header.cells], self._rows(rows, pages)
+
+    def _rows(self, rows: Sequence[tuple[int, Row]], page_starts: Sequence[int]) -> list[Entry]:
+        waiting, entries = deque(sorted(page_starts)), []
         for index, row in rows:
-            while page_starts and page_starts[0] <= index:
-                page_starts.popleft()
-                self._breaks += 1
-            self._write(_row(row), "\n")
-        self._breaks += len(page_starts)
+            while waiting and waiting[0] <= index:
+                waiting.popleft()
+                self.out.new_page()
+            entries.append(self._row(row, "\n"))
+        for _ in waiting:
+            self.out.new_page()
+        return entries
+
+    def _row(self, row: Row, separator: str) -> Entry:
+        texts = [noted(cell).replace("|", "\\|") for cell in row]
+        start = self.out.write(f"| {' | '.join(texts)} |", separator)
+        at, places = start + 2, []
+        for cell, text in zip(row, texts, strict=True):
+            if isinstance(cell, str):
+                places.append((at, at + len(text), ""))
+            else:
+                places.append((at, at + len(cell.text) + cell.text.count("|"), _exact(cell)))
+            at += len(text) + 3
+        return Entry(start, self.out.length, places)
 
     def _cell(self, cell: Cell | str) -> Cell | str:
         if isinstance(cell, str):
             return self._line(one_line(cell)) if cell else ""
-        text = self._line(one_line(cell.text))
-        return cell if text == cell.text else cell._replace(text=text)
+        text, note = self._line(one_line(cell.text)), cell.note and self._line(one_line(cell.note))
+        return cell if text == cell.text and not cell.note else cell._replace(text=text, note=note)
 
     def _line(self, text: str) -> str:
         if text.isascii():
@@ -109,21 +149,18 @@ class _Writer:
             self.skipped[_STRUCK] += count
         return marks.resolved(text)
 
-    def _write(self, text: str, separator: str = "\n\n") -> None:
-        if not text:
-            return
-        self._in_list = False
-        for number, piece in enumerate(text.split(marks.NEW_PAGE)):
-            lead = separator if self._length and not number else ""
-            self._pages += [self._length + len(lead)] * (self._breaks + bool(number))
-            self._parts += [lead, piece]
-            self._length += len(lead) + len(piece)
-            self._breaks = 0
+
+def _groups_of_columns(count: int) -> list[list[int]]:
+    """No passage holds a very wide row with its header. Such a table is cut, and each part has the first column."""
+    if count <= _MOST_COLUMNS:
+        return [list(range(count))]
+    return [[0, *range(at, min(at + _COLUMNS_IN_A_PART, count))] for at in range(1, count, _COLUMNS_IN_A_PART)]
 
 
 def _escaped(line: str) -> str:
     return f"\\{line}" if _LOOKS_LIKE_MARKUP.match(line) else line
 
 
-def _row(cells: tables.Row) -> str:
-    return "| " + " | ".join(text_of(cell).replace("|", "\\|") for cell in cells) + " |"
+def _exact(cell: Cell | str) -> str:
+    value = None if isinstance(cell, str) else cell.value
+    return "" if value is None else value.isoformat() if isinstance(value, date) else f"{value:f}"

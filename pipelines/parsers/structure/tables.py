@@ -17,6 +17,8 @@ class Cell(NamedTuple):
     value: Decimal | date | None = None  # exactly, where the file stores a number or a date
     rows: int = 1
     columns: int = 1
+    note: str = ""
+    is_bold: bool = False
 
 
 #: A plain string is a cell of text that spans nothing.
@@ -36,11 +38,17 @@ class Table:
 class PlainTable(NamedTuple):
     titles: list[str]
     labels: list[str]
+    notes: list[str]  # on the labels
     rows: list[tuple[int, Row]]  # each with its index in the drawn table
 
 
 def text_of(cell: Cell | str) -> str:
     return cell if isinstance(cell, str) else cell.text
+
+
+def noted(cell: Cell | str) -> str:
+    """A note stays with its cell, so that the one is not quoted without the other."""
+    return cell if isinstance(cell, str) else f"{cell.text} (Note: {cell.note})" if cell.note else cell.text
 
 
 def placed(rows: Iterable[Row]) -> list[Row]:
@@ -64,14 +72,16 @@ def plain(table: Table) -> PlainTable:
 
     Rows and columns in which no text starts go. The cells' text must be normalised already.
     """
-    starts, rows = _unmerged(table.rows)
+    starts, rows = unmerged(table.rows)
     kept = [index for index, columns in enumerate(starts) if columns]
     used = sorted(set().union(*starts))
     titles = []
     while len(kept) > 1 and _is_band(table.rows[kept[0]], starts[kept[0]], used):
-        titles.append(text_of(rows[kept.pop(0)][used[0]]))
+        titles.append(noted(rows[kept.pop(0)][used[0]]))
     count = _header_count(table, kept, starts)
     labels = [_label(text_of(rows[index][column]) for index in kept[:count]) for column in used]
+    on_labels = (rows[index][column] for index in kept[:count] for column in starts[index])
+    notes = [noted(cell) for cell in on_labels if isinstance(cell, Cell) and cell.note]
     body: list[tuple[int, Row]] = []
     for index in kept[count:]:
         row = rows[index]
@@ -79,10 +89,10 @@ def plain(table: Table) -> PlainTable:
             body.append((index, [row[used[0]], *[""] * (len(used) - 1)]))
         else:
             body.append((index, row if len(used) == len(row) else [row[column] for column in used]))
-    return PlainTable(titles, labels, body)
+    return PlainTable(titles, labels, notes, body)
 
 
-def _unmerged(drawn: Sequence[Row]) -> tuple[list[list[int]], list[list[Cell | str]]]:
+def unmerged(drawn: Sequence[Row]) -> tuple[list[list[int]], list[list[Cell | str]]]:
     """For each row the columns in which a text starts; and the rows, of one width, with merged cells repeated."""
     width = max(map(len, drawn), default=0)
     rows = [[*row, *[""] * (width - len(row))] for row in drawn]

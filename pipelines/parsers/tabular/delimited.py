@@ -10,6 +10,7 @@ from catalog.settings.sources import ReadLimits
 from pipelines.parsers.base import UnreadableError
 from pipelines.parsers.decoding import decode
 from pipelines.parsers.structure.blocks import Document
+from pipelines.parsers.structure.tables import Row
 from pipelines.parsers.tabular.grid import grid_blocks
 
 _SEPARATORS = "\t;,|"
@@ -18,11 +19,16 @@ _EXCEL_TEXT = re.compile(r'="([^"]*)"')
 
 
 def read(data: bytes, limits: ReadLimits) -> Document:
+    return Document(list(grid_blocks([row for _, row in numbered_rows(data)])), "csv")
+
+
+def numbered_rows(data: bytes) -> list[tuple[int, Row]]:
+    """Each with the line on which it ends."""
     csv.field_size_limit(2**31 - 1)
     text = decode(data)
     hint = _EXCEL_HINT.match(text)
     separator = hint[1] if hint else _separator(text[:100_000])
-    return Document(list(grid_blocks(_rows(text[hint.end() :] if hint else text, separator))), "csv")
+    return _rows("\n" + text[hint.end() :] if hint else text, separator)
 
 
 def _separator(sample: str) -> str:
@@ -42,12 +48,16 @@ def _separator(sample: str) -> str:
     return best if agreement(best)[0] else "\x1f"
 
 
-def _rows(text: str, separator: str) -> list[list[str]]:
+def _rows(text: str, separator: str) -> list[tuple[int, Row]]:
     # The csv module takes all that follows an unclosed quote for one cell, so the sentinel goes missing.
-    rows = list(csv.reader(io.StringIO(f"{text}\n\0"), delimiter=separator, skipinitialspace=True))
-    if (last := rows.pop()) != ["\0"]:
+    reader = csv.reader(io.StringIO(f"{text}\n\0"), delimiter=separator, skipinitialspace=True)
+    *rows, (_, last) = ((reader.line_num, row) for row in reader)
+    if last != ["\0"]:
         line = text.count("\n") + 2 - last[-1].count("\n")
         raise UnreadableError(f"a quote that opens on line {line} is never closed; close it or double it")
-    if '="' in text:
-        return [[match[1] if (match := _EXCEL_TEXT.fullmatch(cell)) else cell for cell in row] for row in rows]
-    return rows
+    cleaned = _unwrapped if '="' in text else str.strip
+    return [(line, list(map(cleaned, row))) for line, row in rows]
+
+
+def _unwrapped(cell: str) -> str:
+    return (match[1] if (match := _EXCEL_TEXT.fullmatch(cell)) else cell).strip()

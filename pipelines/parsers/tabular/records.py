@@ -3,24 +3,27 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
 
 from catalog.settings.sources import ReadLimits
 from pipelines.parsers.base import UnreadableError
 from pipelines.parsers.decoding import decode
 from pipelines.parsers.structure import blocks
 from pipelines.parsers.structure.blocks import Block, Document
+from pipelines.parsers.structure.tables import Cell, text_of
 
 _NEXT = re.compile(r"[^\s,\x1a\x1e\ufeff]")
-_POINT_OR_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 
 
-class _Number(str):
-    __slots__ = ()
+@dataclass(frozen=True, slots=True)
+class _Number:
+    cell: Cell
 
 
-def as_text(value: str) -> str:
-    """Text such as "1.234" keeps its quotes: it may mean 1234, which the number 1.234 cannot."""
-    return f'"{value.strip()}"' if _POINT_OR_THOUSANDS.fullmatch(value.strip()) else value
+def _number(written: str) -> _Number:
+    """The number 1.234 cannot mean 1234, as the text "1.234" can. One with an exponent reads only one way."""
+    return _Number(Cell(written, None if "e" in written.lower() else Decimal(written)))
 
 
 def read(data: bytes, limits: ReadLimits) -> Document:
@@ -35,7 +38,7 @@ def read_row(data: bytes) -> Document:
 
 def _values(text: str) -> Iterator[object]:
     # Numbers stay as written: 19.90 keeps its zero and a long id its digits.
-    decoder = json.JSONDecoder(parse_float=_Number, parse_int=str, parse_constant=str, strict=False)
+    decoder = json.JSONDecoder(parse_float=_number, parse_int=str, parse_constant=str, strict=False)
     position = 0
     while start := _NEXT.search(text, position):
         try:
@@ -69,7 +72,7 @@ def _take_record_lists(name: str, value: object) -> Iterator[tuple[str, list[obj
             yield from _take_record_lists(_dotted(name, key), inner)
 
 
-def _fields(name: str, value: object) -> Iterator[tuple[str, str]]:
+def _fields(name: str, value: object) -> Iterator[tuple[str, Cell | str]]:
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _fields(_dotted(name, key), inner)
@@ -79,13 +82,13 @@ def _fields(name: str, value: object) -> Iterator[tuple[str, str]]:
         for number, element in enumerate(value, 1):
             yield from _fields(_dotted(name, str(number)), element)
     else:
-        yield name, ", ".join(filter(None, map(_scalar, value)))
+        yield name, ", ".join(filter(None, map(text_of, map(_scalar, value))))
 
 
-def _scalar(value: object) -> str:
+def _scalar(value: object) -> Cell | str:
     if isinstance(value, bool):
         return json.dumps(value)
-    return value if isinstance(value, _Number) else as_text(str(value or ""))
+    return value.cell if isinstance(value, _Number) else str(value or "")
 
 
 def _dotted(name: str, key: str) -> str:

@@ -63,6 +63,9 @@ def _draw_batches(synced: "Synced") -> None:
         _draw_counts(batch)
         for file in batch.files:
             terminal.line(f"{file.outcome:9}{file.path}", (f"  {file.reason or ''}", "dim"), indent=2)
+        if batch.partly_read:
+            files = f"{batch.partly_read:,} files" if batch.partly_read > 1 else "1 file"
+            terminal.line((f"Something was left out of {files}; `ragtrail status` says what.", "yellow"), indent=2)
         if batch.held:
             hint = f"{batch.held:,} files keep their former readers until `ragtrail accept {batch.source}`."
             terminal.line((hint, "yellow"), indent=2)

@@ -66,7 +66,10 @@ def _draw_details(source: "SourceStatus") -> None:
         if source.ownerless
         else [],
         "Groups without a listed member": source.empty_groups or [],
-        "Problems": [f"{each.document}: {each.reason}" for each in source.problems],
+        "Problems": [f"{each.document}: {each.reason}" for each in source.problems if not each.partly_read],
+        "Indexed, with something left out": [
+            f"{each.document}: {each.reason}" for each in source.problems if each.partly_read
+        ],
         "Changed, but the older version is served": source.outdated,
         f"Keeping their former readers until `ragtrail accept {source.name}`": source.held or [],
         "Copies": [" = ".join(group) for group in source.duplicates],

@@ -52,26 +52,26 @@ def test_a_recipe_depends_on_the_type_alone():
 def test_recipes_are_those_that_stored_stamps_were_made_with():
     """A different one has every file of its format parsed again."""
     expected = {
-        "md": "markdown.read/1.3",
-        "txt": "text.read/1.2",
-        "csv": "delimited.read/1.2",
-        "json": "records.read/1.2",
-        "html": "html.read/1.2",
-        "pdf": "pdf.read/1.1",
-        "docx": "docx.read/1.1",
-        "pptx": "slides.read/1.1",
-        "xlsx": "spreadsheet.read/1.1",
-        "rtf": "rtf.read/1.1",
-        "odt": "opendocument.read/1.1",
-        "epub": "epub.read/1.2",
-        "doc": "legacy.read_document/1.1",
-        "ppt": "legacy.read_slides/1.1",
-        "eml": "mail.read/1.2",
-        "msg": "outlook.read/1.2",
-        "png": "image.read/1.1",
+        "md": "markdown.read/2.3",
+        "txt": "text.read/2.2",
+        "csv": "delimited.read/2.2",
+        "json": "records.read/2.2",
+        "html": "html.read/2.2",
+        "pdf": "pdf.read/2.1",
+        "docx": "docx.read/2.1",
+        "pptx": "slides.read/2.1",
+        "xlsx": "spreadsheet.read/2.1",
+        "rtf": "rtf.read/2.1",
+        "odt": "opendocument.read/2.1",
+        "epub": "epub.read/2.2",
+        "doc": "legacy.read_document/2.1",
+        "ppt": "legacy.read_slides/2.1",
+        "eml": "mail.read/2.2",
+        "msg": "outlook.read/2.2",
+        "png": "image.read/2.1",
     }
     assert {suffix: recipe(f"a.{suffix}").removesuffix("+ocr") for suffix in expected} == expected
-    assert recipe("README") == "text.read_untyped/1.2"
+    assert recipe("README") == "text.read_untyped/2.2"
 
 
 def test_text_and_empty_files_start_no_worker():

@@ -99,10 +99,12 @@ def test_exports_that_only_call_themselves_xls(text_of, content):
 def test_an_opendocument_workbook(text_of, zipped):
     cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
     rows = "".join(f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in ("ab", "12"))
+    kinds = ("office", "table", "text")
+    names = " ".join(f'xmlns:{kind}="urn:oasis:names:tc:opendocument:xmlns:{kind}:1.0"' for kind in kinds)
     parts = {
         "mimetype": "application/vnd.oasis.opendocument.spreadsheet",
         "META-INF/manifest.xml": "<manifest:manifest/>",
-        "content.xml": f'<office:body><table:table table:name="Rates">{rows}</table:table></office:body>',
+        "content.xml": f'<office:body {names}><table:table table:name="Rates">{rows}</table:table></office:body>',
     }
     assert text_of("a.ods", zipped(parts)) == "# Rates\n\n| a | b |\n| --- | --- |\n| 1 | 2 |"
 

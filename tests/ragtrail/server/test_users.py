@@ -2,6 +2,7 @@ import csv
 import io
 
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -24,6 +25,7 @@ def imported(office, content):
     [
         PEOPLE,
         PEOPLE.encode("gbk"),
+        f"sep=,\nStaff list\nUser,exported today\n\n{PEOPLE}\nExported from the directory by the night job\n",
         PEOPLE.replace("\n", "\r\n").encode("utf-8-sig"),
         "User \tGroups\tRoles\tDingTalk ID\tDesk\n李雷\t人事部；财务部\tauditor\t0012345\t4\n\n bo \tit\n".encode(
             "utf-16"
@@ -59,6 +61,26 @@ def test_a_faulty_file_changes_nothing(office, content, says):
     assert says in outcome.err
 
 
+def test_an_import_reads_a_workbook_as_it_looks(office):
+    def workbook(last_id):
+        file = io.BytesIO()
+        with xlsxwriter.Workbook(file) as book:
+            book.add_worksheet("Read me").write("A1", "Kept by the office")
+            sheet = book.add_worksheet()
+            sheet.write("B2", "Staff list")
+            sheet.write_row("B4", ["User", "Groups", "DingTalk ID"])
+            sheet.write_column("B5", ["dee", "eve"])
+            sheet.merge_range("C5:C6", "it")
+            sheet.write_column("D5", [12345, last_id], book.add_format({"num_format": "0000000"}))
+            sheet.write_row("B7", ["fay", "hr"], book.add_format({"font_strikeout": True}))
+        return office.write("people.xlsx", file.getvalue())
+
+    assert "Line 6: a spreadsheet has rounded" in office.run("users", "import", workbook(123456789012345678)).err
+    assert office.json("users", "import", workbook(7))["added"] == ["dee", "eve"]
+    listed = users(office)
+    assert (listed["eve"]["groups"], listed["dee"]["dingtalk"]) == (["it"], "0012345")
+
+
 def test_the_first_import_keeps_the_owner_of_a_source(office):
     office.configure(tenants={}, sources={"docs": {"location": "./docs", "owner": "olga"}})
     imported(office, "user\ndee\n")
@@ -69,7 +91,7 @@ def test_the_first_import_keeps_the_owner_of_a_source(office):
 def test_groups_come_through_any_quoting(groups):
     groups, file = list(dict.fromkeys(filter(None, groups))), io.StringIO()
     csv.writer(file, delimiter=";").writerows([["user", "groups"], ["dee", ";".join(groups)]])
-    assert importing.parse(file.getvalue())[0][0].settings["groups"] == groups
+    assert importing.parse(file.getvalue().encode())[0][0].settings["groups"] == groups
 
 
 def test_removing_a_user_ends_their_keys_and_conversations_for_good(office):

@@ -11,6 +11,8 @@ from pipelines.parsers.pdf_and_ocr.layout import Page, laid_out
 from pipelines.parsers.pdf_and_ocr.ocr import LONGEST_SIDE, recognise
 from pipelines.parsers.structure.blocks import Block, Document
 
+_SIDE_OF_A_PAGE = 700  # points, in which the layout measures, if A4 were square
+
 
 def read(data: bytes, limits: ReadLimits) -> Document:
     try:
@@ -37,4 +39,5 @@ def _page(frame: Image.Image) -> Page:
     # By area and not by side, which would make a long screenshot illegible.
     shrink = min(1, LONGEST_SIDE / math.sqrt(upright.width * upright.height))
     upright.thumbnail((math.ceil(upright.width * shrink), math.ceil(upright.height * shrink)))
-    return recognise(Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright))
+    scale = max(1, math.sqrt(upright.width * upright.height) / _SIDE_OF_A_PAGE)
+    return recognise(Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright), scale)

@@ -7,6 +7,7 @@ from typing import Any
 
 from pipelines.parsers.normalise import one_line
 from pipelines.parsers.pdf_and_ocr.layout import Page, Span
+from pipelines.parsers.pdf_and_ocr.scanned_rules import with_rules
 
 LONGEST_SIDE = 1800  # pixels: about 150 to the inch on A4
 
@@ -17,7 +18,7 @@ def recognise(image: Any, scale: float = 1) -> Page:
     """`scale` is the pixels in one unit of the result."""
     image = image.convert("RGB")
     found = _lines(image)
-    # Tall boxes mean a page on its side, and low scores one that is upside down.
+    # Tall boxes mean a page on its side or vertical Chinese, and low scores a page that is upside down.
     is_sideways = sum(_length(box) < _height(box) / 1.5 for box, _, _ in found) * 2 > len(found)
     for turn in (90, 180) if is_sideways else (180,):
         if turn == 180 and (not found or median(score for _, _, score in found) > 0.9):
@@ -28,7 +29,7 @@ def recognise(image: Any, scale: float = 1) -> Page:
     slopes = [(box[1][1] - box[0][1]) / _length(box) for box, _, _ in found if _length(box) > 5 * _height(box)]
     slope = median(slopes or [0])
     spans = [_span(box, text, slope, scale) for box, text, score in found if text and score >= 0.6]
-    return Page(image.height / scale, spans)
+    return with_rules(Page(image.height / scale, spans), image, slope, scale)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import re
 import time
+from dataclasses import replace
 from itertools import groupby
 
 import pypdfium2
@@ -10,15 +11,18 @@ from pypdfium2 import raw as pdfium
 from catalog.settings.sources import ReadLimits
 from pipelines.parsers.base import UnreadableError, check_pages, missing_extra, needs_password
 from pipelines.parsers.formats import has_ocr
-from pipelines.parsers.pdf_and_ocr.layout import Page, laid_out
+from pipelines.parsers.pdf_and_ocr.layout import CHECKBOXES, Page, laid_out
 from pipelines.parsers.pdf_and_ocr.ocr import LONGEST_SIDE, recognise
-from pipelines.parsers.pdf_and_ocr.pdf_text import page_text
-from pipelines.parsers.structure import blocks
-from pipelines.parsers.structure.blocks import Document
+from pipelines.parsers.pdf_and_ocr.pdf_pictures import with_pictures
+from pipelines.parsers.pdf_and_ocr.text_layer import TextLayer, text_layer
+from pipelines.parsers.pdf_and_ocr.text_layer.annotations import take_annotations
+from pipelines.parsers.structure.blocks import Document, Skipped
 
 # OCR stops at this share of the time limit, so that a long scan yields its first pages instead of nothing.
 _OCR_TIME_SHARE = 0.8
 _LONGEST_STAMP = 200  # characters that a scanner or a signing tool may add to a scan
+_ATTACHMENT = Skipped("a file attached to the PDF was not read; save it beside the PDF")
+_DYNAMIC_FORM = Skipped("the fields of an XFA form were not read; print the form to a new PDF")
 _UNMAPPED = re.compile("[\ufffd\ue000-\uf8ff]")
 
 
@@ -34,8 +38,10 @@ def read(data: bytes, limits: ReadLimits) -> Document:
                 pages[index] = _with_ocr(document[index], pages[index])
             else:
                 unread.append(index + 1)
+        skipped = [_ATTACHMENT] * document.count_attachments()
+        skipped += [_DYNAMIC_FORM] * (document.get_formtype() == pdfium.FORMTYPE_XFA_FULL)
     warning = _warning(unread)
-    result = Document([*laid_out(pages), *([blocks.Skipped(warning)] if warning else [])], "pdf")
+    result = Document([*laid_out(pages), *([Skipped(warning)] if warning else []), *skipped], "pdf")
     if not result.has_text:
         raise UnreadableError(warning or "holds no text, even for OCR; exclude it", retry=bool(unread))
     return result
@@ -55,23 +61,22 @@ def _open(data: bytes) -> pypdfium2.PdfDocument:
 def _text_layer(document: pypdfium2.PdfDocument, index: int) -> tuple[Page, bool]:
     """The page's text, and whether it needs OCR."""
     page = document[index]
-    if document.formenv:  # what was typed into a form is not text of the page until then
-        page.flatten()
+    annotations = take_annotations(page)
+    if annotations.is_flattened:
         page.close()
         page = document[index]
-    text = page_text(page)
-    needs_ocr = _is_garbled(text) or (_length(text) < _LONGEST_STAMP and _is_picture(page, _length(text)))
+    layer = text_layer(page, annotations)
+    needs_ocr = _is_garbled(layer.page) or _is_scan(page, layer)
+    text = layer.page if needs_ocr else with_pictures(page, layer)
     page.close()
-    return text, needs_ocr
+    return replace(text, notes=text.notes + [_ATTACHMENT] * annotations.attachments), needs_ocr
 
 
-def _is_picture(page: pypdfium2.PdfPage, length: int) -> bool:
-    objects = list(page.get_objects(filter=[pdfium.FPDF_PAGEOBJ_IMAGE, pdfium.FPDF_PAGEOBJ_PATH]))
-    images = [one for one in objects if one.type == pdfium.FPDF_PAGEOBJ_IMAGE]
-    if not length:  # letters may also be drawn as outlines
-        return bool(images) or len(objects) > 10
-    area = sum((right - left) * (top - bottom) for left, bottom, right, top in (one.get_bounds() for one in images))
-    return bool(area > 0.3 * page.get_width() * page.get_height())
+def _is_scan(page: pypdfium2.PdfPage, layer: TextLayer) -> bool:
+    if not (length := _length(layer.page)):  # letters may also be drawn as outlines
+        return bool(layer.pictures) or layer.shapes > 10
+    area = sum((right - left) * (top - bottom) for (left, bottom, right, top), _ in layer.pictures)
+    return bool(length < _LONGEST_STAMP and area > 0.3 * page.get_width() * page.get_height())
 
 
 def _is_garbled(page: Page) -> bool:
@@ -82,6 +87,8 @@ def _is_garbled(page: Page) -> bool:
 def _with_ocr(page: pypdfium2.PdfPage, text: Page) -> Page:
     scale = min(LONGEST_SIDE / max(page.get_size()), 4)
     seen = recognise(page.render(scale=scale).to_pil(), scale)
+    boxes = [] if page.get_rotation() else [span for span in text.spans if span.text in CHECKBOXES]
+    seen = replace(seen, spans=seen.spans + boxes, notes=text.notes)
     page.close()
     # Where OCR finds little more than the text layer has, the layer is the more exact.
     return seen if _is_garbled(text) or _length(seen) > _length(text) * 1.2 else text

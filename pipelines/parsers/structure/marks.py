@@ -66,6 +66,15 @@ def resolved(text: str) -> str:
     return _ANY.sub("", _SHIFTED.sub(_shifted, text)).strip()
 
 
+def on_the_line(text: str) -> str:
+    """Without its superscripts and subscripts."""
+    return text if text.isascii() else _SHIFTED.sub("", text)
+
+
+def superscripts(text: str) -> list[str]:
+    return [] if text.isascii() else [words for start, words in _SHIFTED.findall(text) if start == _RAISED]
+
+
 def count_struck(text: str) -> int:
     return len(_STRUCK_RUN.findall(text)) if STRUCK in text else 0
 

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from pipelines.parsers.pdf_and_ocr.layout import Page, Rule, Span, laid_out
-from pipelines.parsers.structure.blocks import Document
+from pipelines.parsers.structure.blocks import Document, words
 from pipelines.parsers.structure.rendering import render
 
 
@@ -32,9 +32,10 @@ def random_page(generator, words):
 def test_every_word_comes_out_on_its_own_page(seed):
     generator = random.Random(seed)
     pages = [random_page(generator, (f"p{page}w{n}x" for n in range(10**6))) for page in range(3)]
-    parsed = render(Document(list(laid_out(pages)), "pdf"))
+    document = Document(laid_out(pages), "pdf")
+    parsed = render(document)
     written = [word for page in pages for span in page.spans for word in re.findall(r"p\dw\d+x", span.text)]
     found = list(re.finditer(r"p(\d)w\d+x", parsed.text))
     assert {match[0] for match in found} == set(written)
-    assert len(found) == len(written) or any(page.uprights for page in pages)  # a merged cell is repeated
+    assert len(re.findall(r"p\dw\d+x", " ".join(map(words, document.blocks)))) == len(written)
     assert all(sum(start <= match.start() for start in parsed.pages) == int(match[1]) + 1 for match in found)

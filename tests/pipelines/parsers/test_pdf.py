@@ -85,13 +85,13 @@ def test_chinese_lines_join_without_spaces_across_pages(text_of):
     assert text_of("a.pdf", pdf(*pages)) == "".join(lines)
 
 
-def test_a_table_keeps_its_rows_and_its_repeated_header(text_of):
+def test_a_table_keeps_its_rows_and_its_header_once(text_of):
     def page(numbers):
         rows = [("Part", "Price", "Note"), *((f"P{n}", f"{n}.50", "") for n in numbers)]
         return [(60 + 120 * x, 70 + 18 * y, cell) for y, row in enumerate(rows) for x, cell in enumerate(row)]
 
     lines = text_of("a.pdf", pdf(page(range(40)), page(range(40, 60)))).splitlines()
-    assert lines.count("| Part | Price | Note |") == 2
+    assert lines.count("| Part | Price | Note |") == 1
     assert [line for line in lines if ".50" in line] == [f"| P{n} | {n}.50 |  |" for n in range(60)]
 
 

@@ -31,7 +31,7 @@ def without_running_text(pages: list[Page]) -> list[Page]:
         running: set[Span] = set()
         for row in rows:
             repeats = [seen[key] for key in _keys(row, number, page, body_size)]
-            is_title = _is_title(row, page, body_size) and number == min(repeats[0])  # which later pages repeat
+            is_title = _is_title(row, page, body_size) and all(number == min(one) for one in repeats)  # repeated later
             is_repeated = not is_title and any(_recurs(numbers, number, len(pages)) for numbers in repeats)
             if is_repeated or _is_page_number(row, len(pages)) or _carries_page_number(row, number, body_size):
                 running.update(row)
@@ -81,7 +81,8 @@ def _keys(row: Row, number: int, page: Page, body_size: float) -> Iterator[_Key]
 
 
 def _is_title(row: Row, page: Page, body_size: float) -> bool:
-    return row[0].middle < page.height / 2 and row[0] not in page.askew and _is_prominent(merged(row), body_size)
+    is_prominent = any(span.inset for span in row) or _is_prominent(merged(row), body_size)
+    return row[0].middle < page.height / 2 and row[0] not in page.askew and is_prominent
 
 
 def _is_prominent(line: Span, body_size: float) -> bool:

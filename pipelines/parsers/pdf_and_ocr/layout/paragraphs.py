@@ -7,13 +7,16 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from pipelines.parsers.normalise import UNSPACED, gap, width
-from pipelines.parsers.pdf_and_ocr.layout.columns import Line, Table
-from pipelines.parsers.pdf_and_ocr.layout.spans import Span, usual_size
-from pipelines.parsers.structure import blocks, marks, patterns, tables
+from pipelines.parsers.pdf_and_ocr.layout.footnotes import NOTE
+from pipelines.parsers.pdf_and_ocr.layout.grid import Grid, as_block
+from pipelines.parsers.pdf_and_ocr.layout.spans import CHECKBOXES, Item, Line, Span, usual_size
+from pipelines.parsers.pdf_and_ocr.layout.tables.labels import with_labels_spread
+from pipelines.parsers.structure import blocks, marks, patterns
 from pipelines.parsers.structure.blocks import Block
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _FIRST_WORD = re.compile(f"[{UNSPACED}]{{1,2}}|[^\\s{UNSPACED}]+")
+_NOTE_MARKS = re.compile(r"(?:\[\^\w+\])+$")
 _CHINESE_SECTION = re.compile(r"第[\d一二三四五六七八九十百]+[章节]|[一二三四五六七八九十]+、")
 
 
@@ -23,10 +26,10 @@ class _Paragraph:
     joints: list[str] = field(default_factory=list)  # before each further line: " ", "\n", or new pages
 
 
-_Item = _Paragraph | Table | blocks.PageBreak
+_Item = _Paragraph | Grid | list[Block] | blocks.PageBreak
 
 
-def page_blocks(pages: list[list[Line | Table]]) -> Iterator[Block]:
+def page_blocks(pages: list[list[Item]]) -> Iterator[Block]:
     lines = [item for page in pages for item in page if isinstance(item, Line)]
     body = usual_size(line.span for line in lines)
     words = {word for line in lines for word in _WORD.findall(re.sub(r"\S+-$", "", line.span.text.lower()))}
@@ -34,15 +37,18 @@ def page_blocks(pages: list[list[Line | Table]]) -> Iterator[Block]:
     body_is_bold = sum(line.span.bold for line in lines) * 2 > len(lines)
     headings = {id(one) for one in items if isinstance(one, _Paragraph) and _is_heading(one, body, body_is_bold)}
     sizes = {round(one.lines[0].span.size) for one in items if isinstance(one, _Paragraph) and id(one) in headings}
+    has_boxes = any("□" in line.span.text for line in lines)
     for item in items:
         if isinstance(item, blocks.PageBreak):
             yield item
         elif isinstance(item, list):
-            yield _table(item)
+            yield from item
+        elif isinstance(item, Grid):
+            yield as_block(with_labels_spread(item))
         elif id(item) in headings:
             yield _heading(item, _text(item, words), sizes)
         else:
-            yield _paragraph(_text(item, words))
+            yield _paragraph(_text(item, words), has_boxes)
 
 
 def _usual_pitch(lines: list[Line]) -> float:
@@ -53,7 +59,7 @@ def _usual_pitch(lines: list[Line]) -> float:
     return counts.most_common(1)[0][0] if counts else 1.2
 
 
-def _grouped(pages: list[list[Line | Table]], body: float, pitch: float) -> list[_Item]:
+def _grouped(pages: list[list[Item]], body: float, pitch: float) -> list[_Item]:
     items: list[_Item] = []
     for page in pages:
         items.append(blocks.PAGE)
@@ -81,7 +87,7 @@ def _resume(items: list[_Item], line: Line, body: float) -> bool:
     """Continue a sentence from the previous column or page. Footnotes in between move before its paragraph."""
     for index in range(len(items) - 1, max(len(items) - 12, -1), -1):
         item = items[index]
-        if isinstance(item, list) and len(item[0]) > 1:
+        if isinstance(item, Grid):
             return False
         if isinstance(item, blocks.PageBreak | list) or item.lines[0].span.size < min(body, line.span.size) * 0.92:
             continue
@@ -146,13 +152,13 @@ def _is_same_style(one: Span, other: Span) -> bool:
 
 
 def _ends_sentence(span: Span) -> bool:
-    return bool(patterns.SENTENCE_END.search(span.text[-5:])) or span.text[-1] in ":："
+    text = _NOTE_MARKS.sub("", marks.on_the_line(span.text)) or span.text
+    return bool(patterns.SENTENCE_END.search(text[-5:])) or text[-1] in ":："
 
 
 def _is_marked(span: Span) -> bool:
-    return bool(
-        patterns.BULLET.match(span.text) or patterns.NUMBER.match(span.text) or _CHINESE_SECTION.match(span.text)
-    )
+    starts = (patterns.BULLET, patterns.NUMBER, _CHINESE_SECTION, NOTE)
+    return span.text[0] in CHECKBOXES or any(start.match(span.text) for start in starts)
 
 
 def _is_heading(paragraph: _Paragraph, body: float, body_is_bold: bool) -> bool:
@@ -199,15 +205,10 @@ def _is_hyphenation(before: str, after: str, words: set[str]) -> bool:
     )
 
 
-def _paragraph(text: str) -> Block:
+def _paragraph(text: str, has_boxes: bool) -> Block:
+    """A tick is no bullet, nor is a filled box where others are empty."""
     if bullet := patterns.BULLET.match(text):
-        return blocks.item(text[bullet.end() :])
-    return blocks.item(text) if patterns.NUMBER.match(text) else blocks.lines(text.split("\n"))
-
-
-def _table(table: Table) -> Block:
-    """Labels with their values, as on a form, are fields and not a table with a header."""
-    cells = [cell for row in table for cell in row if cell]
-    fields = re.sub(r"(?<=[:：])\n", " ", "\n".join(cells)).split("\n")
-    is_form = sum(bool(patterns.FIELD.match(line)) for line in fields) * 2 > len(fields)
-    return blocks.lines(fields) if is_form or len(table[0]) == 1 or len(table) == 1 else tables.Table(table)
+        is_tick = text[0] in "□✓✔" or (text[0] == "■" and has_boxes)
+        return blocks.item(text if is_tick else text[bullet.end() :])
+    is_item = patterns.NUMBER.match(text) or text[0] in CHECKBOXES
+    return blocks.item(text) if is_item else blocks.lines(text.split("\n"))

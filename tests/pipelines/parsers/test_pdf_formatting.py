@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 
 import pypdf
 import pytest
@@ -162,6 +163,27 @@ def test_vertical_chinese_is_read_down_and_from_the_right(is_vertical_font, leve
     data = sheet.getpdfdata()
     text = parsed(data.replace(b"UCS2-H", b"UCS2-V") if is_vertical_font else data).text
     assert text.split("\n\n")[-1] == "".join(NOTICE)
+
+
+def test_vertical_chinese_is_read_in_a_scan():
+    font = next(Path("/usr/share/fonts").rglob("Noto*CJK*"), None) or pytest.skip("needs a Noto CJK font")
+    image, file = Image.new("RGB", (400, 600), "white"), io.BytesIO()
+    for x, column in enumerate(NOTICE[:2]):
+        for y, character in enumerate(column):
+            ImageDraw.Draw(image).text((280 - 50 * x, 60 + 31 * y), character, "black", ImageFont.truetype(font, 30))
+    image.save(file, "PDF", resolution=150)
+    assert parsed(file.getvalue()).text.replace("，", "") == "".join(NOTICE[:2]).replace("，", "")
+
+
+def test_a_page_that_is_shown_turned_keeps_its_formatting_and_pictures():
+    sheet = Sheet()
+    sheet.setPageRotation(90)
+    sheet.translate(700, 0)
+    sheet.rotate(90)
+    sheet.drawString(60, 600, "It costs 4055 euros.")
+    sheet.line(114, 603, 126, 603)
+    sheet.drawImage(ImageReader(sign("The canteen closes on 14 August.")), 60, 500, 350, 60)
+    assert parsed(sheet.getpdfdata()).text == "It costs 55 euros.\n\nThe canteen closes on 14 August."
 
 
 def test_a_picture_is_read_where_it_stands_and_only_once():

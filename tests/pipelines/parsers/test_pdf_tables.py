@@ -67,6 +67,17 @@ def test_a_header_of_two_rows_labels_each_column(lines, align):
     assert tables(between_prose(Table(rows, 70, style=style))) == [[labels, *body]]
 
 
+@pytest.mark.parametrize("is_grid", [False, True])
+def test_a_header_of_three_rows(is_grid):
+    rows = [["Site", "2024", "", "", ""], ["", "H1", "", "H2", ""], ["", *["Plan", "Actual"] * 2]]
+    body = [["Leeds", *"1234"], ["Bath", *"5678"]]
+    spans = [((0, 0), (0, 2)), ((1, 0), (4, 0)), ((1, 1), (2, 1)), ((3, 1), (4, 1))]
+    lines = LINES["grid"] if is_grid else [("LINEABOVE", (0, y), (-1, y), 1, "black") for y in (0, 3)]
+    style = [*lines, *(("SPAN", *span) for span in spans), ("ALIGN", *ALL, "CENTER"), ("VALIGN", *ALL, "MIDDLE")]
+    labels = ["Site", *(f"2024 / {half} / {kind}" for half in ("H1", "H2") for kind in ("Plan", "Actual"))]
+    assert tables(between_prose(Table(rows + body, 50, style=style))) == [[labels, *body]]
+
+
 @pytest.mark.parametrize("underlined", [False, True])
 def test_one_label_over_some_of_the_columns(underlined):
     rows = [["", "", "Sales in euros", ""], ["Shop", "Staff", "Food", "Drink"], ["Bath", "4", "90", "12"]]

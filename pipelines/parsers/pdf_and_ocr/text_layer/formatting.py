@@ -33,7 +33,7 @@ def strikes(levels: list[Rule], index: WordIndex) -> Iterator[Box]:
     """Lines through text that end where it ends. A chart's grid, or a divider behind a title, goes on."""
     for level in joined_rules(levels, tolerance=0.5):
         near = index.within(Box(level.start, level.position - 8, level.end, level.position + 8))
-        crossed = [word for word in near if 0.12 < (word.baseline - level.position) / word.size < 0.55]
+        crossed = [word for word in near if 0.17 < (word.baseline - level.position) / word.size < 0.55]
         if not crossed:
             continue
         slack = _LONGEST_OVERSHOOT * crossed[0].size

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect, bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import pairwise
 
 from pipelines.parsers.normalise import join
@@ -106,14 +106,15 @@ def _places(cells: list[Piece], rows: list[_Row], merged: set[Piece]) -> dict[Pi
     """The rows that each cell takes up."""
     own = {cell: number for number, row in enumerate(rows) for cell in row}
     middles = [min(row, key=lambda cell: cell.bottom).middle for row in rows]
-    alone = {stack[0] for stack in stacks_of(cells) if len(stack) == 1}
+    neighbours = Counter((column, cell.ceiling) for cell in cells for column in cell.columns)
     places: dict[Piece, range] = {}
     labelled: set[tuple[int, int]] = set()  # the row and column to the right of a label for several rows
     for cell in sorted(cells, key=lambda cell: cell.columns.start):
         boxed = range(bisect(middles, cell.ceiling), bisect(middles, cell.floor))
         at = own.get(cell, max(bisect_left(middles, cell.middle) - 1, 0))
         place = range(at, at + 1 if cell in own or cell in merged else at + 2)
-        if len(boxed) > 1 and cell in alone and math.isfinite(cell.ceiling):
+        is_alone = all(neighbours[column, cell.ceiling] == 1 for column in cell.columns)
+        if len(boxed) > 1 and is_alone and math.isfinite(cell.ceiling):
             is_label = not cell.columns.start or (at, cell.columns.start) in labelled or cell not in own
             if cell in merged or (is_label and _heads(cell, rows[boxed[0]], rows[boxed[-1]])):
                 place = boxed

@@ -26,10 +26,10 @@ def main(home):
             document = base.as_operator().show(name)
             for kind in ("offered", "private"):
                 values = [value for value in case[kind] if value not in document.text]
-                scrubbed[case["half"], kind] += len(values)
-                shown[case["half"], kind] += sum(value in document.display for value in values)
-    for (half, kind), count in scrubbed.items():
-        print(f"{half}: {shown[half, kind]} of {count} {kind} values shown")
+                scrubbed[kind] += len(values)
+                shown[kind] += sum(value in document.display for value in values)
+    for kind, count in scrubbed.items():
+        print(f"{shown[kind]} of {count} {kind} values shown")
 
 
 if __name__ == "__main__":

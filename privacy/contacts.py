@@ -1,6 +1,7 @@
 """Telling the contacts that a document offers to its readers from the details that it records about people.
 
-A value is hidden unless its sentence, row or heading offers it, and any sign of a record outweighs that.
+A value is hidden unless its sentence, row or heading offers it, and any sign of a record outweighs that. Being told to
+call a number is not enough, since tickets say so too: the text must also speak to any reader, about no one case.
 """
 
 import re
@@ -8,14 +9,18 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from privacy import contact_cues as cues
+from privacy.detection.dictionary import english, is_english
+from privacy.detection.phones import line_type
 from ragtrail.common.text import markdown
 from ragtrail.common.text.characters import PLACEHOLDER
+from ragtrail.common.text.scripts import simplified_in_place
 from ragtrail.common.text.sentences import sentences
 
 TYPES = ("EMAIL_ADDRESS", "PHONE_NUMBER", "LOCATION")
 #: The formats in which people write for readers. Rows of data, mail and pictures offer nothing.
 FORMATS = ("markdown", "text", "html", "pdf", "docx", "odt", "rtf", "epub", "slides")
 
+_OFTEN = 4
 _LONGEST_LINE = 3000  # a paragraph is one line, and the patterns' time grows faster than its length
 
 
@@ -26,6 +31,11 @@ class _Statement(NamedTuple):
     line: str
     lead: str  # a table's header, or the line that introduces a list or an address
     headings: tuple[str, ...]
+    is_case: bool  # whether its section tells of a particular case
+
+    @property
+    def in_guide(self) -> bool:
+        return bool(cues.GUIDE.search("\n".join(self.headings)))
 
 
 def is_contact(pseudonym: str) -> bool:
@@ -38,14 +48,19 @@ def offered(text: str, values: Mapping[str, str], *, names_are_marked: bool = Tr
     Where a source keeps names, any sentence may be about a person.
     """
     wanted, found = set(filter(is_contact, values)), set[str]()
+    text = simplified_in_place(text)
+    addresses_readers = len(cues.READERS.findall(text)) >= _OFTEN
     for statement in _statements(text):
         held = [match[0] for match in PLACEHOLDER.finditer(statement.text) if match[0] in wanted]
         if not held or len(statement.line) > _LONGEST_LINE or _is_private(statement):
             continue
-        if not names_are_marked or "<PERSON_" in statement.line + statement.lead:
-            found.update(held if _names_whom_to_ask(statement) else ())
-        else:
-            found.update(name for name in held if _is_shared(statement, values[name]))
+        nameless = names_are_marked and "<PERSON_" not in statement.line + statement.lead
+        for name in held:
+            # Outside a guide, something must vouch for a contact: whose it is, or whom the text is for.
+            vouched = not name.startswith("<LOCATION") and (addresses_readers or not nameless)
+            is_shared = nameless and _is_shared(statement, name, values[name])
+            if is_shared or _is_for_asking(statement, values[name], vouched=vouched):
+                found.add(name)
     return frozenset(found)
 
 
@@ -55,29 +70,46 @@ def _is_private(statement: _Statement) -> bool:
     return bool(cues.PRIVATE.search(f"{lead}\n{statement.text}") or cues.ACCOUNT.search(f"{lead}\n{statement.line}"))
 
 
-def _names_whom_to_ask(statement: _Statement) -> bool:
-    text, line, lead, headings = statement
+def _is_for_asking(statement: _Statement, value: str, *, vouched: bool) -> bool:
+    """Whether readers are sent to a contact that may be a person's own. Only a guide gives out a mobile number."""
+    text, line, lead, headings, is_case = statement
+    if is_case:
+        return False
     if cues.WHOM_TO_ASK.search("\n".join([lead, *headings[-1:]])):
         return True
-    if cues.CONTACT_LABEL.match(text) and cues.GUIDE.search("\n".join(headings)):
-        return True
     is_instruction = cues.INSTRUCTION.search(text) or cues.INSTRUCTION.search(f"{lead} <")
-    return bool(is_instruction and cues.GUIDANCE.search("\n".join([line, lead, *headings])))
+    if statement.in_guide:
+        return bool(is_instruction or cues.CONTACT_LABEL.match(text))
+    guides = lead.endswith(("?", "？")) or (vouched and cues.GUIDANCE.search("\n".join([line, lead, *headings])))
+    return bool(is_instruction and guides) and line_type(value) != "mobile"
 
 
-def _is_shared(statement: _Statement, value: str) -> bool:
-    text, line, lead, headings = statement
-    over = "\n".join([lead, *headings[-1:]])
-    # Names are scrubbed, so a mailbox that is called by a word of the text, such as payroll@, is no person's.
-    is_topical = "@" in value and value.partition("@")[0].casefold() in re.findall(r"\w+", f"{line} {over}".casefold())
-    is_service = cues.SERVICE.search(text if line.startswith("|") else f"{over} {text}")
-    is_listed = cues.CONTACT_HEADING.search("\n".join(headings[-1:])) or cues.WAYS.search(lead)
-    return bool(is_topical or is_service or is_listed or cues.INSTRUCTION.search(text) or _names_whom_to_ask(statement))
+def _is_shared(statement: _Statement, pseudonym: str, value: str) -> bool:
+    """Whether it belongs to a service or a place, not to a person."""
+    text, line, lead, headings, is_case = statement
+    heading = "\n".join(headings[-1:])
+    around = text if line.startswith("|") else f"{lead}\n{heading} {text}"
+    if "@" in value and _is_role(value.partition("@")[0].casefold(), " ".join([line, lead, *headings])):
+        return True
+    if (kind := line_type(value)) == "service":
+        return True
+    if is_case or (kind == "mobile" and not statement.in_guide):
+        return False
+    if pseudonym.startswith("<LOCATION") and cues.PREMISES.search("\n".join([*headings, lead, text])):
+        return True
+    is_listed = cues.OWN_CONTACTS.search(heading) or (statement.in_guide and cues.ANY_CONTACTS.search(heading))
+    return bool(is_listed or cues.WAYS.search(lead) or cues.SERVICE.search(around))
+
+
+def _is_role(mailbox: str, around: str) -> bool:
+    """Names are scrubbed, so a mailbox that is called by a word of the text, such as payroll@, is no person's."""
+    is_word = mailbox.isalpha() and is_english(mailbox) and mailbox.title() not in english()
+    return mailbox in re.findall(r"\w+", around.casefold()) or (is_word and bool(cues.INSTRUCTION.search(around)))
 
 
 def _statements(text: str) -> Iterator[_Statement]:
     for headings, blocks in _sections_for_readers(text):
-        previous = ""
+        previous, is_case = "", _tells_of_a_case(headings, blocks)
         for block in blocks:
             lines = block.split("\n")
             opening = previous if previous.endswith((":", "：", "?", "？")) else ""
@@ -85,8 +117,15 @@ def _statements(text: str) -> Iterator[_Statement]:
                 if "<" in line:
                     lead = f"{lines[0]}\n{opening}".strip() if number and not line.startswith("- ") else opening
                     spans = [(0, len(line))] if line.startswith("|") else sentences(line, 0, len(line))
-                    yield from (_Statement(line[start:end], line, lead, headings) for start, end in spans)
-            previous = lines[-1]
+                    yield from (_Statement(line[start:end], line, lead, headings, is_case) for start, end in spans)
+            previous = lines[-1].rstrip("*")
+
+
+def _tells_of_a_case(headings: tuple[str, ...], blocks: list[str]) -> bool:
+    """A guide may tell of the past, and a question is the reader's own."""
+    if cues.GUIDE.search("\n".join(headings)) or not any("<" in block for block in blocks):
+        return False
+    return any(cues.CASE.search(each) for each in (*headings, *blocks) if not each.rstrip("*").endswith(("?", "？")))
 
 
 def _sections_for_readers(text: str) -> Iterator[tuple[tuple[str, ...], list[str]]]:

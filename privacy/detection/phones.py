@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import Literal
 
 from privacy.detection.finding import Finding, merged, outside
 from privacy.detection.identifiers import END, GAP, START, label, other_code, other_number
@@ -20,7 +21,7 @@ _SHAPES = (
     r"\+[1-9](?:[-. ]?[0-9]){1,7} ?\n[0-9](?:[-. ]?[0-9]){2,8}",
     r"(?<![0-9] )[2-9][0-9]{2} [2-9][0-9]{2} [0-9]{4}(?! [0-9])",
     r"(?:\+[1-9]|\(\+[1-9][0-9]{0,2}\))(?:(?:[-. ]| ?\(|\)[ -]?)?[0-9]){7,14}",
-    r"09[0-9]{2}-[0-9]{3}-?[0-9]{3}",  # a Taiwanese mobile
+    r"09[0-9]{2}-[0-9]{3}-?[0-9]{3}|0[2-8]-[0-9]{3,4}-[0-9]{4}",  # Taiwanese
     r"0[1-9](?:(?: [0-9]{2}){4}|(?:\.[0-9]{2}){4})",
     r"\(0[1-9][0-9]{0,3}\) ?[0-9]{3,4}[- ]?[0-9]{3,4}"
     r"|0[1-9][0-9]{1,2} [0-9]{3,4} [0-9]{3,4}|0[1-9][0-9]{3} [0-9]{3} ?[0-9]{3}",
@@ -45,7 +46,7 @@ _NAMED = label(
     rf"\b(?:{_TELEPHONY}|(?:text|contact) (?:me|us|him|her|them)|reach(?:ed|able)?"
     r"|(?:my|his|her|contact) (?:\w+ )?number|tél|telefoo?n[eo]?|teléfono|téléphone|mobil|handy)\b"
     r"|\b(?:office|home|work|direct|contact|ph|[tmpf]) ?:"
-    r"|电话|手机|手提|座机|传真|热线|致电|来电|回电|拨打|联[系络]方式"
+    r"|电话|手机|手提|座机|传真|热线|致电|来电|回电|拨打|联[系络]"
 )
 _NAMED_AFTER = re.compile(r" ?\((?:office|fax|mobile|cell|home|work|phone)\)", re.IGNORECASE)
 _GROUPED = re.compile(rf"(?:\([0-9]{{1,5}}\)[ -]?)?[0-9]{{1,5}}(?:[-. ][0-9]{{2,8}}){{1,5}}{EXTENSION}?")
@@ -53,6 +54,7 @@ _GROUPED = re.compile(rf"(?:\([0-9]{{1,5}}\)[ -]?)?[0-9]{{1,5}}(?:[-. ][0-9]{{2,
 _THOUSANDS_OR_RANGE = re.compile(r"(?!\d{3} \d{3} (?!000)\d{3}$)[1-9]\d{0,2}(?:[ .]\d{3})+|\d+[05]-\d+[05]|\d{5}-\d{4}")
 _REACHED_BY = re.compile(r"\b(?:at|on|to|via|number(?: \w+){0,3} is):? $")
 _BESIDE = 120
+_LARGE_REGIONS = ["US", "CN", "TW", "HK", "GB", "DE", "FR", "AU"]
 _SHORT_LINE = re.compile(r"[^\w\n|]{0,4}(?:[^\W\d]{1,12}[.:]? )?\0(?:[ ,(-]{1,3}[^\W\d]{1,12}\)?)?[ ,.;\\]{0,3}")
 _UNIT_AFTER = re.compile(
     r" ?(?:[元%]|[次个条行万](?![人业])|(?:times|ms|bytes|rows|users|calls|dollars|euros|USD|EUR)\b)"
@@ -105,6 +107,19 @@ def _fills_line(match: re.Match[str]) -> bool:
 def other_forms(number: str) -> set[str]:
     """An international number's national form, or each country's international form of one that begins with 0."""
     return {form for _, form in _valid(number)} if number.lstrip("(").startswith(("+", "0")) else set()
+
+
+def line_type(number: str) -> Literal["service", "mobile", "other"]:
+    """By its country code, or else by the numbering plans of a few large countries."""
+    if not re.fullmatch(r"[\d\s()+./-]+", number):
+        return "other"
+    from phonenumbers import PhoneNumberMatcher, PhoneNumberType, number_type
+
+    regions = ["CN"] if re.fullmatch(_CHINESE_MOBILE, number) else _LARGE_REGIONS
+    types = {number_type(match.number) for region in regions for match in PhoneNumberMatcher(number, region)}
+    if types & {PhoneNumberType.TOLL_FREE, PhoneNumberType.SHARED_COST}:
+        return "service"
+    return "mobile" if PhoneNumberType.MOBILE in types else "other"
 
 
 def _valid(run: str) -> Iterator[tuple[int, str]]:

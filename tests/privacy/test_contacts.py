@@ -21,6 +21,7 @@ def is_offered(text, **options):
         "If you lose your badge, call {name} on {phone}.",
         "# Useful numbers\n\n| What | Number |\n| --- | --- |\n| Facilities | {phone} |",
         "如有疑问，请联系{name}，电话{phone}。",
+        "# 差旅制度\n\n訂票請致電{phone}。",
         "心理援助热线：{phone}",
         "# Help\n\nCall {phone}.\n\n# Example form\n\nName: {name}",
     ],
@@ -39,12 +40,42 @@ def test_a_contact_for_readers_is_offered(text):
         "| Name | Team | Phone |\n| --- | --- | --- |\n| {name} | Support | {phone} |",
         "# Heater\n\nRequester: {name}\n\n## Details\n\nPlease call {phone} before you come.",
         "Thanks for the order.\n\nKind regards,\n\nSales team: {phone}",
+        "# Boiler fault\n\nIf the part arrives early, call {phone} to arrange access.",
+        "A visitor slipped near bay 3. For questions, please contact {name} on {phone}.",
+        "# Emergency contact form\n\nIn case of emergency, call {name} on {phone}.",
+        "# Contact details\n\nPhone: {phone}",
+        "# Re: heater\n\nYou can reach us on {phone}.",
+        "Cannot open the payroll service from home, {phone}.",
+        "住戶反映電梯異響，維修後請致電{phone}。",
+        "学生{name}今日请假，如有情况请联系家长{phone}。",
         "客户{name}来电，请联系{phone}。",
         "# 工单 20931\n\n如有问题请拨打{phone}。",
     ],
 )
 def test_details_in_a_record_are_not_offered(text):
     assert not is_offered(text)
+
+
+def test_only_a_guide_gives_out_a_mobile_number():
+    text, mobile = f"If you lose your badge, call {NAME} on {PHONE}.", {PHONE: "07911 123456"}
+    assert not contacts.offered(text, mobile)
+    assert contacts.offered(f"# Building guide\n\n{text}", mobile)
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("# Our offices\n\n## Berlin\n\n{}", True),
+        ("# Locations\n\n| Site | Address |\n| --- | --- |\n| Milan | {} |", True),
+        ("Acme GmbH, {}", True),
+        ("台北辦公室位於{}。", True),
+        ("Please send the replacement to {}.", False),
+        ("The parcel was left at the office next to {}.", False),
+    ],
+)
+def test_the_address_of_an_office_is_offered_and_that_of_a_home_is_not(text, shown):
+    place = "<LOCATION_aaaaaa>"
+    assert bool(contacts.offered(text.format(place), {place: "Via Roma 14, 20122 Milano"})) == shown
 
 
 def test_where_names_are_kept_a_team_may_be_a_persons():

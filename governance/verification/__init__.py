@@ -7,7 +7,7 @@ from catalog.documents import indexes
 from catalog.schema.audit import answers, audit_log
 from catalog.schema.knowledge import contents, vectors
 from catalog.store import Catalog
-from governance.verification import tampering
+from governance.verification import personal_data, tampering
 from governance.verification.index import damaged_vectors, index_problems
 from pipelines.indexing import housekeeping, rebuilding
 from ragtrail.common import progress
@@ -25,7 +25,17 @@ def verify(catalog: Catalog, projection: Projection, *, repair: bool = False) ->
         _repair(catalog, projection)
         after = _repairable_problems(catalog, projection)
     repaired = [problem for problem in before if problem not in after]
-    return Verification(ok=not (problems or after), problems=problems + after, repaired=repaired, checked=checked)
+    warnings = [] if problems else _warnings(catalog)
+    problems += after
+    return Verification(ok=not problems, problems=problems, repaired=repaired, warnings=warnings, checked=checked)
+
+
+def _warnings(catalog: Catalog) -> list[str]:
+    with progress.task("Looking for personal data in a sample"):
+        found = (
+            each for source in catalog.settings.sources for each in personal_data.suspects(catalog, source).items()
+        )
+        return [f"{name} may still hold personal data: {', '.join(sorted(kinds))}." for name, kinds in found]
 
 
 def _repairable_problems(catalog: Catalog, projection: Projection) -> list[str]:

@@ -54,7 +54,7 @@ _GROUPED = re.compile(rf"(?:\([0-9]{{1,5}}\)[ -]?)?[0-9]{{1,5}}(?:[-. ][0-9]{{2,
 _THOUSANDS_OR_RANGE = re.compile(r"(?!\d{3} \d{3} (?!000)\d{3}$)[1-9]\d{0,2}(?:[ .]\d{3})+|\d+[05]-\d+[05]|\d{5}-\d{4}")
 _REACHED_BY = re.compile(r"\b(?:at|on|to|via|number(?: \w+){0,3} is):? $")
 _BESIDE = 120
-_LARGE_REGIONS = ["US", "CN", "TW", "HK", "GB", "DE", "FR", "AU"]
+LARGE_REGIONS = ["US", "CN", "TW", "HK", "GB", "DE", "FR", "AU"]
 _SHORT_LINE = re.compile(r"[^\w\n|]{0,4}(?:[^\W\d]{1,12}[.:]? )?\0(?:[ ,(-]{1,3}[^\W\d]{1,12}\)?)?[ ,.;\\]{0,3}")
 _UNIT_AFTER = re.compile(
     r" ?(?:[元%]|[次个条行万](?![人业])|(?:times|ms|bytes|rows|users|calls|dollars|euros|USD|EUR)\b)"
@@ -115,7 +115,7 @@ def line_type(number: str) -> Literal["service", "mobile", "other"]:
         return "other"
     from phonenumbers import PhoneNumberMatcher, PhoneNumberType, number_type
 
-    regions = ["CN"] if re.fullmatch(_CHINESE_MOBILE, number) else _LARGE_REGIONS
+    regions = ["CN"] if re.fullmatch(_CHINESE_MOBILE, number) else LARGE_REGIONS
     types = {number_type(match.number) for region in regions for match in PhoneNumberMatcher(number, region)}
     if types & {PhoneNumberType.TOLL_FREE, PhoneNumberType.SHARED_COST}:
         return "service"

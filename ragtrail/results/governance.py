@@ -54,6 +54,7 @@ class Verification(Result):
     ok: bool
     problems: list[str]
     repaired: list[str]
+    warnings: list[str]
     checked: Checked
 
 

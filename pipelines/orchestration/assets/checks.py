@@ -20,7 +20,7 @@ from retrieval.projection import Projection
 LEAST_COVERAGE = 0.95
 
 _CHECKS = {
-    "no_personal_data_left": ("scrubbed", "No file was held back because the scrubber failed or left a value."),
+    "no_personal_data_left": ("scrubbed", "No file was held back, and a second look at a sample found nothing left."),
     "no_unreadable_files": ("scrubbed", "Every file was read in full."),
     "last_sync_succeeded": ("indexed", "The newest sync, from Dagster or the command line, reached its end."),
     # Dagster shows a broken freshness policy only on the asset's own page; a check shows in the graph.
@@ -47,19 +47,34 @@ def source_state(catalog: Catalog, pipeline: Pipeline) -> SourceStatus:
     return state
 
 
-def results(pipeline: Pipeline, state: SourceStatus) -> Iterator[dg.AssetCheckResult]:
-    """The checks that the catalog alone can answer."""
+def results(catalog: Catalog, pipeline: Pipeline, state: SourceStatus) -> Iterator[dg.AssetCheckResult]:
+    """The checks that need no index."""
     held = [each for each in state.problems if each.reason.startswith(_HELD_BACK)]
     unread = [each for each in state.problems if not each.reason.startswith(_HELD_BACK)]
-    kinds = (("no_personal_data_left", held, "Held back"), ("no_unreadable_files", unread, "Not read"))
-    for name, files, label in kinds:
-        fault = files and f"{label}: {len(files):,}. `ragtrail status` names them."
-        yield _result(pipeline, name, fault, files=reason_table(files))
+    if held:
+        yield _files_result(pipeline, "no_personal_data_left", "Held back", held)
+    else:
+        yield _second_look(catalog, pipeline)
+    yield _files_result(pipeline, "no_unreadable_files", "Not read", unread)
     yield _result(pipeline, "last_sync_succeeded", state.error)
     yield freshness_result(pipeline, state.fresh)
     share = state.coverage or 0.0
     gap = "The source has no files." if state.coverage is None else f"Only {share:.1%} are up to date."
     yield _result(pipeline, "coverage", share < LEAST_COVERAGE and gap, coverage=share)
+
+
+def _files_result(pipeline: Pipeline, name: str, label: str, files: list[Problem]) -> dg.AssetCheckResult:
+    fault = files and f"{label}: {len(files):,}. `ragtrail status` names them."
+    return _result(pipeline, name, fault, files=reason_table(files))
+
+
+def _second_look(catalog: Catalog, pipeline: Pipeline) -> dg.AssetCheckResult:
+    from governance.verification.personal_data import suspects  # slow to import
+
+    found = suspects(catalog, pipeline.name)
+    kinds = ", ".join(sorted(set[str]().union(*found.values())))
+    fault = found and f"A sample may still hold {kinds}. `ragtrail verify` names the documents."
+    return _result(pipeline, "no_personal_data_left", fault, is_warning=True, suspect_documents=len(found))
 
 
 def freshness_result(pipeline: Pipeline, is_fresh: bool) -> dg.AssetCheckResult:
@@ -75,13 +90,13 @@ def index_result(catalog: Catalog, projection: Projection, pipeline: Pipeline) -
 
 
 def _result(
-    pipeline: Pipeline, name: str, fault: object, **metadata: float | dg.TableMetadataValue
+    pipeline: Pipeline, name: str, fault: object, *, is_warning: bool = False, **metadata: float | dg.TableMetadataValue
 ) -> dg.AssetCheckResult:
     return dg.AssetCheckResult(
         asset_key=pipeline.key(_CHECKS[name][0]),
         check_name=name,
         passed=not fault,
-        severity=dg.AssetCheckSeverity("WARN" if name in _WARNINGS else "ERROR"),
+        severity=dg.AssetCheckSeverity("WARN" if is_warning or name in _WARNINGS else "ERROR"),
         description=str(fault) if fault else None,
         metadata=metadata,
     )

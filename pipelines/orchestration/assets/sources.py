@@ -94,5 +94,5 @@ def _steps(context: dg.AssetExecutionContext, batch: Batch, projection: Projecti
         state = checks.source_state(batch.catalog, pipeline) if step == "indexed" else None
         yield dg.MaterializeResult(asset_key=pipeline.key(step), metadata=of_step(batch.row(), counts, state))
     assert state is not None
-    yield from checks.results(pipeline, state)
+    yield from checks.results(batch.catalog, pipeline, state)
     yield checks.index_result(batch.catalog, projection, pipeline)

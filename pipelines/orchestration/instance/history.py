@@ -36,7 +36,7 @@ def report(instance: dg.DagsterInstance, catalog: Catalog, pipeline: Pipeline) -
         for batch in unreported:
             for event, moment in _events(pipeline, batch, state if batch is unreported[-1] else None):
                 private.report_at(instance, event, moment)
-        for result in checks.results(pipeline, state):
+        for result in checks.results(catalog, pipeline, state):
             instance.report_runless_asset_event(_evaluation(result))
         return len(unreported)
 

@@ -31,8 +31,13 @@ def _draw(result: "Verification", repair: bool) -> None:
         terminal.line(("Repaired  ", "green"), problem)
     for problem in result.problems:
         terminal.line(("Problem   ", "red"), problem)
+    for warning in result.warnings:
+        terminal.line(("Warning   ", "yellow"), warning)
     if result.ok:
         counts = (counted(count, name.replace("_", " ").rstrip("s")) for name, count in result.checked)
-        terminal.line(("All is well. ", "bold green"), f"{', '.join(counts)} and the index were checked.")
+        terminal.line(
+            ("Nothing is damaged. " if result.warnings else "All is well. ", "bold green"),
+            f"{', '.join(counts)} and the index were checked.",
+        )
     elif not repair:
         terminal.line(("`ragtrail verify --repair` mends the index. For the rest, restore a backup.", "dim"))

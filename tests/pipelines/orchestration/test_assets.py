@@ -56,6 +56,18 @@ def test_bad_files_fail_their_checks_and_the_rest_is_indexed(office, stage, monk
     assert not office.files_holding("zed@corp")
 
 
+def test_a_value_that_the_detector_misses_gives_a_warning(office, stage, monkeypatch):
+    monkeypatch.setattr("privacy.detection.detector.phones", lambda layout, contacts: [])
+    office.write("docs/desk.md", "The night desk is on +44 20 7946 0958.")
+    (check,) = failed_checks(stage.run()).values()
+    assert (check.check_name, check.severity) == ("no_personal_data_left", dg.AssetCheckSeverity.WARN)
+    assert "PHONE_NUMBER" in check.description
+    assert not office.files_holding("desk.md", "7946", folder=office.home / ".ragtrail/dagster")
+    verified = office.json("verify")
+    assert verified["ok"]
+    assert verified["warnings"] == ["docs/desk.md may still hold personal data: PHONE_NUMBER."]
+
+
 def test_an_index_that_lost_points_fails_its_check(office, stage):
     office.write("docs/leave.md", "Staff get ten days of leave.")
     office.sync()

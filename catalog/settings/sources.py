@@ -28,7 +28,7 @@ class ReadLimits(Section):
     file_megabytes: PositiveInt = 200
     expanded_megabytes: PositiveInt = 1000
     # A file's stamp holds the limits as they print, and this one cannot change how a file reads.
-    archive_members: PositiveInt = Field(50_000, repr=False)
+    archive_members: PositiveInt = Field(default=50_000, repr=False)
     pages: PositiveInt = 5000
     memory_megabytes: PositiveInt = 4000
     parse_time: Duration = timedelta(minutes=10)

@@ -42,7 +42,7 @@ _FORMATS = (
     Format("office.docx.read", "docx docm dotx", uses_ocr=True),
     Format("office.slides.read", "pptx pptm ppsx potx", extra="office", uses_ocr=True),
     Format("tabular.workbooks.spreadsheet.read", "xlsx xlsm xltx xlsb xls ods", extra="office", uses_ocr=True),
-    Format("office.rtf.read", "rtf", extra="office", uses_ocr=True),
+    Format("office.rtf.read", "rtf", uses_ocr=True),
     Format("office.opendocument.read", "odt ott odp", uses_ocr=True),
     Format("markup.epub.read", "epub", version=2, uses_ocr=True),
     Format("office.legacy.read_document", "doc dot", uses_ocr=True),

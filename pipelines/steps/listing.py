@@ -95,7 +95,9 @@ def _keep_hidden_members(catalog: Catalog, rules: Rules, listing: Listing) -> No
     if not (closed and listing.gone):
         return
     with catalog.read() as db:
-        sealed = {row.id: row.path for row in db.execute(sa.select(documents.c["id", "path"]).where(rules.documents))}
+        sealed = {
+            row.id: row.path for row in db.execute(sa.select(documents.c.id, documents.c.path).where(rules.documents))
+        }
     selection, missing, listing.gone = Selection(rules.source), listing.gone, []
     for row in missing:
         path = catalog.keys.unseal(sealed[row.id])

@@ -51,7 +51,7 @@ class Contents:
         from pipelines.parsers.containers import mailboxes, zips
 
         room = self._limits.archive_members - self._count
-        members = (mailboxes if _is_mailbox(name) else zips).members(file, room)
+        members = (mailboxes.members if _is_mailbox(name) else zips.members)(file, room)
         if members is None:
             raise past_limit(f"holds more than {self._limits.archive_members} files", "archive_members")
         expanded = self._expanded + sum(each.size for each in members if self._will_be_read(each))

@@ -30,5 +30,4 @@ def _run(run: Any, is_struck: bool) -> str:
     text = symbols.translated(symbols.private(text, fonts.get("sym", "")), fonts.get("latin", ""))
     if style.get("strike", "sngStrike" if is_struck else "noStrike") != "noStrike":
         return marks.struck(text)
-    rise = float(style.get("baseline", "0").rstrip("%"))
-    return marks.superscript(text) if rise > 0 else marks.subscript(text) if rise else text
+    return marks.shifted(text, float(style.get("baseline", "0").rstrip("%")))

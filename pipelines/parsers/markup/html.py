@@ -1,6 +1,7 @@
 """Web pages, and every format that is read by way of HTML."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from lxml import etree, html
@@ -9,11 +10,13 @@ from catalog.settings.sources import ReadLimits
 from pipelines.parsers.base import too_deep
 from pipelines.parsers.dates import moment
 from pipelines.parsers.decoding import decode
-from pipelines.parsers.markup.html_blocks import element_blocks
+from pipelines.parsers.markup.html_blocks import Picture, element_blocks, inline_picture
+from pipelines.parsers.markup.html_formatting import apply_styles, place_notes, write_formatting
+from pipelines.parsers.markup.templates import has_tags, without_tags
 from pipelines.parsers.structure import blocks, marks
 from pipelines.parsers.structure.blocks import Block, Document
 
-_NO_CONTENT = "script style template svg select iframe object canvas head title rt annotation".split()  # noqa: SIM905
+_NO_CONTENT = "script style template iframe object canvas head title rt annotation".split()  # noqa: SIM905
 _NAVIGATION = (
     ".//nav | .//noscript | .//footer[not(ancestor::article | ancestor::blockquote | ancestor::section)]"
     " | .//*[@role='navigation' or @role='contentinfo' or @role='search' or @role='dialog']"
@@ -23,25 +26,45 @@ _NAVIGATION_NAME = re.compile(
     r"(?<![a-z])(nav|navbar|navigation|menu|breadcrumbs?|sidebar|toc|header|footer|pagination|skip)(?![a-z])", re.I
 )
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|mso-hide\s*:\s*all", re.I)
+_CODE = re.compile(r"<(pre|code|script|style|textarea)\b.*?(?:</\1|\Z)", re.I | re.S)
 _MODIFIED = "//meta[@property='article:modified_time' or @name='last-modified' or @name='dcterms.modified']/@content"
 
 
 def read(data: bytes, limits: ReadLimits) -> Document:
-    root = _parse(decode(data))
+    source, skipped = decode(data), list[Block]()
+    if has_tags(source):
+        source, skipped = without_tags(source, [match.span() for match in _CODE.finditer(source)], {})
+    root = styled_tree(source)
     title = root.findtext(".//title") or ""
     modified = next(map(moment, root.xpath(_MODIFIED)), None)
-    _remove_unseen(root)
+    _simplify(root)
     content = [block for block in element_blocks(_without_navigation(root)) if not _is_link_bar(block)]
     if not any(isinstance(block, blocks.Heading) and block.level == 1 for block in content):
         content = blocks.titled(title, content)
-    return Document(content, "html", modified)
+    return Document([*content, *skipped], "html", modified)
 
 
 def fragment_blocks(source: str) -> list[Block]:
     """HTML that is all content: a mail body, a chapter, a table inside Markdown."""
+    return tree_blocks(styled_tree(source))
+
+
+def styled_tree(source: str, style_sheet: Callable[[str], str] = lambda address: "") -> Any:
     root = _parse(source)
-    _remove_unseen(root)
-    return element_blocks(root)
+    apply_styles(root, map(style_sheet, root.xpath("//link[contains(@rel, 'stylesheet')]/@href")))
+    return root
+
+
+def tree_blocks(root: Any, picture: Picture = inline_picture) -> list[Block]:
+    _simplify(root)
+    return element_blocks(root, picture)
+
+
+def _simplify(root: Any) -> None:
+    etree.strip_elements(root, *_NO_CONTENT, with_tail=False)
+    place_notes(root)  # which are often hidden until they are clicked
+    _remove_hidden(root)
+    write_formatting(root)
 
 
 def _parse(source: str) -> Any:
@@ -54,8 +77,7 @@ def _parse(source: str) -> Any:
     return html.Element("html") if root is None else root
 
 
-def _remove_unseen(root: Any) -> None:
-    etree.strip_elements(root, *_NO_CONTENT, with_tail=False)
+def _remove_hidden(root: Any) -> None:
     for element in root.xpath(".//body//*[@hidden or @style]"):
         # Tabs and folded sections are hidden only until they are clicked.
         is_folded = element.get("role") in {"tabpanel", "region"} or element.get("hidden") == "until-found"

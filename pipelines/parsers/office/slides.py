@@ -1,21 +1,25 @@
 """PowerPoint decks, through python-pptx. Each slide is a page."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
+from lxml import etree
 from pptx import Presentation
 
 from catalog.settings.sources import ReadLimits
-from pipelines.parsers.archive import ZIP, office_parts, packed, parse_xml
+from pipelines.parsers.archive import ZIP, office_parts, open_archive, packed
 from pipelines.parsers.base import check_pages
+from pipelines.parsers.embedded import graphics
+from pipelines.parsers.embedded.drawing_text import paragraph_text
+from pipelines.parsers.embedded.package import Part, reference
 from pipelines.parsers.office.legacy import read_slides
-from pipelines.parsers.structure import blocks, marks
+from pipelines.parsers.office.slide_text import text_blocks
+from pipelines.parsers.structure import blocks
 from pipelines.parsers.structure.blocks import Block, Document
-from pipelines.parsers.structure.tables import Table
+from pipelines.parsers.structure.cells import Content, table_blocks
+from pipelines.parsers.structure.notes import comment
 
-_DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
-_RUNNING = {"sldNum", "ftr", "dt", "hdr"}
+_RUNNING = {"sldNum", "ftr", "dt", "hdr", "sldImg"}
 
 
 def read(data: bytes, limits: ReadLimits) -> Document:
@@ -23,55 +27,77 @@ def read(data: bytes, limits: ReadLimits) -> Document:
         return read_slides(data, limits)
     slides = Presentation(packed(office_parts(data, limits))).slides
     check_pages(len(slides), limits)
-    return Document([block for slide in slides for block in _slide(slide)], "slides")
+    main = Part(open_archive(data, limits)).first("officeDocument")
+    parts = filter(None, (main.related(reference(each)) for each in main.xml.iterfind("{*}sldIdLst/{*}sldId")))
+    content = [block for slide, part in zip(slides, parts, strict=True) for block in _slide(slide, part, limits)]
+    return Document(content, "slides")
 
 
-def _slide(slide: Any) -> Iterator[Block]:
+def _slide(slide: Any, part: Part, limits: ReadLimits) -> Iterator[Block]:
+    # Equations and newer charts are offered beside a picture of them, and python-pptx skips both.
+    etree.strip_elements(slide.element, "{*}Fallback")
+    etree.strip_tags(slide.element, "{*}AlternateContent", "{*}Choice")
     yield blocks.PAGE
     title = slide.shapes.title
-    if title is not None and title.has_text_frame:
-        yield blocks.heading(1, title.text)
-    yield from _shapes(shape for shape in slide.shapes if shape != title)
-    for relation in slide.part.rels.values():
-        if relation.reltype.endswith("/diagramData"):  # SmartArt
-            paragraphs = parse_xml(relation.target_part.blob).iter(f"{_DRAWING}p")
-            yield from (blocks.item("".join(paragraph.itertext())) for paragraph in paragraphs)
-    if slide.has_notes_slide and (notes := slide.notes_slide.notes_text_frame) is not None:
-        yield from _paragraphs(notes, bulleted=False)
+    if title is not None:
+        yield blocks.heading(1, "\n".join(map(paragraph_text, title.element.iter("{*}p"))))
+    yield from _shapes((shape for shape in slide.shapes if shape != title), part, limits)
+    for background in slide.element.iter("{*}bg"):
+        yield from graphics.read(background, part, limits)
+    if slide.has_notes_slide:
+        notes = part.first("notesSlide")
+        for shape in slide.notes_slide.shapes:
+            if _kind(shape) not in _RUNNING:
+                yield from text_blocks(shape.element, notes)
+    for said in (each for comments in part.all("comments") for each in comments.xml.iter("{*}text", "{*}txBody")):
+        yield comment(" ".join(map(paragraph_text, said.iter("{*}p"))) or said.text or "")
 
 
-def _shapes(shapes: Any) -> Iterator[Block]:
+def _shapes(shapes: Any, part: Part, limits: ReadLimits) -> Iterator[Block]:
     for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
-        placeholder = shape.element.find("*/{*}nvPr/{*}ph")
-        kind = None if placeholder is None else placeholder.get("type", "body")
         if hasattr(shape, "shapes"):
-            yield from _shapes(shape.shapes)
-        elif getattr(shape, "has_table", False):
-            yield Table([[cell.text for cell in row.cells] for row in shape.table.rows])
-        elif getattr(shape, "has_chart", False):
-            yield from _chart(shape.chart)
-        elif shape.has_text_frame and kind not in _RUNNING:
-            yield from _paragraphs(shape.text_frame, bulleted=kind == "body")
+            yield from _shapes(shape.shapes, part, limits)
+            continue
+        if (table := shape.element.find(".//{*}tbl")) is not None:
+            yield from _table(table, part)
+        elif _kind(shape) not in _RUNNING:
+            yield from text_blocks(shape.element, part, _layout_styles(shape), is_list=_kind(shape) == "body")
+        yield from graphics.read(shape.element, part, limits)
 
 
-def _paragraphs(frame: Any, bulleted: bool) -> Iterator[Block]:
-    for paragraph in frame.paragraphs:
-        text = paragraph.text
-        for run in paragraph.runs:
-            with suppress(KeyError):  # an action, such as "next slide", has no target
-                if run.text.strip() and run.hyperlink.address:
-                    text = text.replace(run.text, marks.link(run.text, run.hyperlink.address), 1)
-        if bulleted or paragraph._p.find(f"*/{_DRAWING}buChar") is not None:
-            yield blocks.item(text, paragraph.level)
-        else:
-            yield blocks.lines(text.splitlines())
+def _kind(shape: Any) -> str | None:
+    placeholder = shape.element.find("*/{*}nvPr/{*}ph")
+    return None if placeholder is None else placeholder.get("type", "body")
 
 
-def _chart(chart: Any) -> Iterator[Block]:
-    if chart.has_title and chart.chart_title.has_text_frame:
-        yield blocks.paragraph(chart.chart_title.text_frame.text)
-    with suppress(ValueError, NotImplementedError):  # python-pptx does not know every kind of plot
-        for plot in chart.plots:
-            series = [[one.name, *("" if v is None else f"{v:.15g}" for v in one.values)] for one in plot.series]
-            if labels := list(plot.categories):
-                yield Table(list(zip(["", *labels], *series, strict=False)))
+def _layout_styles(shape: Any) -> list[Any]:
+    """The styles of a placeholder's levels, the deciding one first."""
+    if _kind(shape) != "body":
+        return []
+    layout = shape.part.slide_layout
+    base = layout.placeholders.get(shape.placeholder_format.idx)
+    own = [] if base is None else base.element.findall("{*}txBody/{*}lstStyle")
+    return [*own, *layout.slide_master.element.iterfind("{*}txStyles/{*}bodyStyle")]
+
+
+def _table(table: Any, part: Part) -> list[Block]:
+    has_header, has_labels = (_is_on(table.find("{*}tblPr"), name) for name in ("firstRow", "firstCol"))
+    rows = [
+        [_cell(cell, part) for cell in row.iterfind("{*}tc") if not (_is_on(cell, "hMerge") or _is_on(cell, "vMerge"))]
+        for row in table.iterfind("{*}tr")
+    ]
+    for number, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            cell.is_header = has_header and not number
+            cell.is_emphasised |= has_labels and not column
+    return table_blocks(rows)
+
+
+def _cell(cell: Any, part: Part) -> Content:
+    is_bold = all(_is_on(run.find("{*}rPr"), "b") for run in cell.iter("{*}r"))
+    spans = int(cell.get("rowSpan", 1)), int(cell.get("gridSpan", 1))
+    return Content(list(text_blocks(cell, part)), *spans, is_emphasised=is_bold)
+
+
+def _is_on(element: Any, name: str) -> bool:
+    return element is not None and element.get(name) in {"1", "true"}

@@ -36,6 +36,11 @@ def subscript(text: str) -> str:
     return _wrapped(text, _LOWERED, _END_LOWERED)
 
 
+def shifted(text: str, rise: float) -> str:
+    """Text that stands above the line, below it (a negative rise) or on it."""
+    return text if not rise else superscript(text) if rise > 0 else subscript(text)
+
+
 def footnote(label: object) -> str:
     """The mark in the text. The note itself is `blocks.footnote`."""
     return f"[^{label}]"

@@ -1,5 +1,8 @@
 """A list's counter, written as its style says. The styles have Word's names."""
 
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 from string import ascii_lowercase
 
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10}
@@ -72,3 +75,45 @@ def _chinese(number: int, digits: str, units: str) -> str:
     written = "".join(digits[0] if digit == "0" else digits[int(digit)] + unit for digit, unit in places)
     written = written.rstrip(digits[0]).replace(digits[0] * 2, digits[0])
     return written.removeprefix("一") if 10 <= number < 20 else written
+
+
+def style_of(first: str) -> str:
+    """The style that writes 1 like this."""
+    styles = ["lowerLetter", "upperLetter", "lowerRoman", "upperRoman", "decimalZero", "ordinal", "russianUpper"]
+    styles += [*_CHINESE, *_DIGITS, *_SEQUENCES, *_WORDS, "none"]
+    return next((style for style in styles if numeral(1, style) == first), "decimal")
+
+
+@dataclass(frozen=True, slots=True)
+class Level:
+    """How a list writes its items at one depth."""
+
+    template: str = ""  # "%1.%2" stands for the counters of the first two levels
+    style: str = "decimal"
+    start: int = 1
+    in_digits: bool = False  # legal numbering: under "Article II" comes "2.1"
+    restarts_after: int = 99  # items at lesser depths than this restart it
+
+
+class Count:
+    """Where one list has got to."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[int, int] = {}
+
+    def next(self, levels: Mapping[int, Level], depth: int, number: int | None = None) -> str:
+        """The label of the next item, which `number` may set."""
+        level, numbers = levels.get(depth, Level()), self._numbers
+        for outer in range(depth):
+            numbers.setdefault(outer, levels.get(outer, Level()).start)
+        numbers[depth] = numbers.get(depth, level.start - 1) + 1 if number is None else number
+        for inner in [each for each in numbers if each > depth and depth < levels.get(each, Level()).restarts_after]:
+            del numbers[inner]
+
+        def counter(match: re.Match[str]) -> str:
+            index = int(match[1]) - 1
+            style = levels.get(index, Level()).style
+            is_plain = level.in_digits and style != "decimalZero"
+            return numeral(numbers[index], "decimal" if is_plain else style) if index in numbers else ""
+
+        return re.sub(r"%(\d)", counter, level.template).strip()

@@ -43,3 +43,12 @@ def _glyph(character: str, known: dict[str, str]) -> str:
     plain = chr(ord(character) - 0xF000) if _PRIVATE.match(character) else character
     # Symbol's digits and brackets are what they seem. An unknown picture must not read as a letter.
     return known.get(plain) or (plain if known is _SYMBOL or plain.isspace() or plain > "\xff" else "•")
+
+
+def field_symbol(instruction: str) -> str:
+    """What a Word field draws that stores no result: a symbol, or one character over another, as in a ticked box."""
+    if symbol := re.match(r'\s*SYMBOL\s+(\d{1,3})\s.*?\\f\s+"([^"]+)"', instruction, re.I):
+        return translated(chr(int(symbol[1])), symbol[2])
+    if overlay := re.match(r"\s*EQ\s+\\o[^(]*\(\s*([□○])\s*[,;]\s*([^()]+?)\s*\)", instruction, re.I):
+        return {"√": "☑", "✓": "☑", "∨": "☑", "×": "☒"}.get(overlay[2], f"({overlay[2]})")
+    return ""

@@ -119,13 +119,13 @@ def test_slides_are_pages(pool):
 def test_odt(text_of, zipped):
     body = (
         '<t:h t:outline-level="2">Leave</t:h><t:p>Ten<t:s/>days<t:note><t:note-citation>1</t:note-citation>'
-        "<t:note-body><t:p>Working days.</t:p></t:note-body></t:note> a year.<o:annotation>Hm</o:annotation></t:p>"
+        "<t:note-body><t:p>Working days.</t:p></t:note-body></t:note> a year."
+        "<o:annotation><t:p>Hm</t:p></o:annotation></t:p>"
         "<t:list><t:list-item><t:p>Ask</t:p></t:list-item></t:list>"
     )
     content = f'<o:content xmlns:o="urn:o" xmlns:t="urn:t"><o:body><o:text>{body}</o:text></o:body></o:content>'
-    assert (
-        text_of("a.odt", zipped({"content.xml": content})) == "## Leave\n\nTen days a year.\n\n- Ask\n\nWorking days."
-    )
+    expected = "## Leave\n\nTen days[^1] a year.\n\n[^1]: Working days.\n\nComment: Hm\n\n- Ask"
+    assert text_of("a.odt", zipped({"content.xml": content})) == expected
     with pytest.raises(UnreadableError, match="password"):
         text_of("a.odt", zipped({"content.xml": "?", "META-INF/manifest.xml": "<manifest:encryption-data/>"}))
 

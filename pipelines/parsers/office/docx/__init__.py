@@ -1,29 +1,34 @@
-"""Word documents. This module is the only one that touches unstructured."""
+"""Word documents. This module is the only one that touches unstructured.
+
+Left alone, that skips text boxes, notes, tracked insertions, content controls, fields, equations and all formatting.
+So the other modules here first rewrite the document into plain paragraphs, and set aside what is no paragraph.
+"""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
+from lxml import etree
+
 from catalog.settings.sources import ReadLimits
-from pipelines.parsers.archive import ZIP, office_parts, packed, parse_xml
-from pipelines.parsers.markup.html import fragment_blocks
-from pipelines.parsers.office.docx_markup import HEADING_MARK, simplify
+from pipelines.parsers.archive import ZIP, office_parts, open_archive, packed, parse_xml
+from pipelines.parsers.embedded.package import Part
+from pipelines.parsers.office.docx.body import Body
 from pipelines.parsers.office.legacy import read_document
 from pipelines.parsers.structure import blocks
 from pipelines.parsers.structure.blocks import Block, Document
-
-_MARKED = re.compile(f"{HEADING_MARK}(\\d)")
 
 
 def read(data: bytes, limits: ReadLimits) -> Document:
     if not data.startswith(ZIP):
         return read_document(data, limits)
-    parts = office_parts(data, limits)
-    simplify(parts)
+    parts, main = office_parts(data, limits), Part(open_archive(data, limits)).first("officeDocument")
+    body = Body(main, limits)
+    body.simplify()
+    parts[main.name] = etree.tostring(main.xml)
     elements = _partition()(file=packed(parts), include_page_breaks=False, languages=[""])
-    content = [block for element in elements for block in _blocks(element)]
+    content = [block for element in elements for block in _blocks(element, body)]
     if not any(isinstance(block, blocks.Heading) for block in content) and "docProps/core.xml" in parts:
         title = parse_xml(parts["docProps/core.xml"]).findtext("{*}title") or ""
         # Templates leave stale titles behind, so one counts only where the text opens with it.
@@ -46,14 +51,8 @@ def _partition() -> Callable[..., list[Any]]:
     return partition_docx
 
 
-def _blocks(element: Any) -> Iterator[Block]:
-    if element.category in {"Header", "Footer"}:
-        return
-    if element.category == "Table" and element.metadata.text_as_html:
-        yield from fragment_blocks(element.metadata.text_as_html)
-    elif mark := _MARKED.search(element.text):
-        yield blocks.heading(int(mark[1]), _MARKED.sub("", element.text))
-    elif element.category == "ListItem":
+def _blocks(element: Any, body: Body) -> Iterator[Block]:
+    if element.category == "ListItem":
         yield blocks.item(element.text, element.metadata.category_depth or 0)
-    else:
-        yield from (blocks.lines(part.split("\n")) for part in re.split(r"\n\s*\n", element.text))
+    elif element.category not in {"Header", "Footer"}:
+        yield from body.blocks_of(element.text)

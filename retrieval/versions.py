@@ -10,6 +10,7 @@ from catalog import rows
 from catalog.access.identity import Identity
 from catalog.database import in_groups
 from catalog.documents import indexes, names
+from catalog.schema.agents import Place
 from catalog.schema.audit import answer_passages
 from catalog.schema.knowledge import chunks, contents, documents, versions
 from catalog.store import Catalog
@@ -17,9 +18,6 @@ from ragtrail.common.errors import NotFoundError
 from ragtrail.results.audit import State
 from retrieval import passages
 from retrieval.passages import Passage, Stored
-
-#: A document's id, a version, a start and an end.
-Place = tuple[str, int, int, int]
 
 
 class Used(NamedTuple):

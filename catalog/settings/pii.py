@@ -5,7 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, StringConstraints, model_validator
 
-from catalog.settings.base import Section, Words, suggestion
+from catalog.settings.base import Pattern, Section, Words, suggestion
 
 PII_TYPES = (
     "PERSON",
@@ -49,11 +49,7 @@ def _optional_types(names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _expression(pattern: str) -> str:
-    try:
-        matches_nothing = re.compile(pattern).match("")
-    except re.error as error:
-        raise ValueError(f"not a regular expression: {error}") from None
-    if matches_nothing:
+    if re.match(pattern, ""):
         raise ValueError("the pattern matches empty text; make it require at least one character")
     return pattern
 
@@ -67,7 +63,7 @@ class PiiPolicy(Section):
     show_contacts: bool | None = None  # unless set, a source that shows nothing shows no contacts either
     allow: Words = ()
     detect: Annotated[Words, AfterValidator(_optional_types)] = ()
-    patterns: dict[_TypeName, Annotated[str, AfterValidator(_expression)]] = {}
+    patterns: dict[_TypeName, Annotated[Pattern, AfterValidator(_expression)]] = {}
 
     @model_validator(mode="after")
     def _known_types(self) -> Self:

@@ -54,7 +54,7 @@ class KnowledgeBase:
         else:
             caller = replace(Caller.operator(held.tenant), may_choose_tenant=False)
         local = Local(self.parts, replace(caller, proof="cookie" if kind == "cookie" else "key", credential=held.id))
-        local.identity()
+        local.checked()
         return Client(local)
 
     def as_caller(self, caller: Caller) -> Client:

@@ -37,6 +37,10 @@ class Local:
     def identity(self, tenant: str | None = None) -> Identity:
         """`tenant` is that of the thing at hand. It counts only for an operator who has named none."""
         self.parts.finish_erasures()
+        return self.checked(tenant)
+
+    def checked(self, tenant: str | None = None) -> Identity:
+        """Enough to admit or refuse a caller, but not to show them anything: an erasure may be unfinished."""
         if self.caller.credential is None:
             return self._identity(tenant)
         try:

@@ -1,10 +1,12 @@
-"""Showing the command line's syncs in Dagster, afterwards and under the times at which they ran.
+"""Dagster's history: adding the command line's syncs under the times at which they ran, and deleting old runs.
 
-`ragtrail sync` cannot afford to import Dagster, so Dagster fetches them from the catalog.
+`ragtrail sync` cannot afford to import Dagster, so Dagster fetches them from the catalog. That keeps every batch, so
+nothing is lost with a run.
 """
 
 from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+from itertools import islice
 
 import dagster as dg
 import sqlalchemy as sa
@@ -18,13 +20,17 @@ from catalog.store import Catalog
 from pipelines.orchestration import private
 from pipelines.orchestration.assets import checks
 from pipelines.orchestration.assets.checks import of_step
-from pipelines.orchestration.names import Pipeline, table_steps
+from pipelines.orchestration.names import BATCH_TAG, SOURCE_TAG, Pipeline, table_steps
 from ragtrail.results.status import SourceStatus
 
 Event = dg.AssetMaterialization | dg.AssetObservation
 
 _TICK = 0.001  # so that rounding cannot make what was reported look new again
 _MOST_REPORTED = 50  # of each kind of ending, so that a long run of failures does not hide the last success
+KEEP_FOR = timedelta(days=14)
+
+_AT_ONCE = 10
+_ENDED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
 
 
 def report(instance: dg.DagsterInstance, catalog: Catalog, pipeline: Pipeline) -> int:
@@ -100,3 +106,19 @@ def _evaluation(result: dg.AssetCheckResult) -> dg.AssetCheckEvaluation:
         severity=result.severity,
         description=result.description,
     )
+
+
+def delete_old_runs(instance: dg.DagsterInstance) -> None:
+    """Only ragtrail's own, since the instance may serve other projects too, and never a job's last success."""
+    old = dg.RunsFilter(statuses=_ENDED, created_before=now() - KEEP_FOR)
+    runs = (record.dagster_run for record in instance.get_run_records(old, limit=1000))
+    ours = (run for run in runs if SOURCE_TAG in run.tags or BATCH_TAG in run.tags)
+    for run in islice((run for run in ours if run.run_id != _last_success(instance, run.job_name)), _AT_ONCE):
+        instance.delete_run(run.run_id)
+        private.remove_event_file(instance, run.run_id)
+
+
+def _last_success(instance: dg.DagsterInstance, job: str) -> str | None:
+    """It holds the materialisations by which freshness is judged."""
+    succeeded = dg.RunsFilter(job_name=job, statuses=[dg.DagsterRunStatus.SUCCESS])
+    return next((record.dagster_run.run_id for record in instance.get_run_records(succeeded, limit=1)), None)

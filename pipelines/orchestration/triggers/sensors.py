@@ -16,7 +16,7 @@ from catalog.store import Catalog
 from governance.alerts import conditions as alerts
 from pipelines.orchestration.assets import downstream
 from pipelines.orchestration.failures import guarded
-from pipelines.orchestration.instance import history, pruning
+from pipelines.orchestration.instance import history
 from pipelines.orchestration.names import Pipeline, all_pipelines
 from pipelines.orchestration.triggers import retries
 from pipelines.sources import open_source
@@ -98,7 +98,7 @@ def _report(instance: dg.DagsterInstance, home: Path) -> Decision:
         reported += history.report(instance, catalog, pipeline)
         history.report_tables(instance, catalog, pipeline)
         history.report_staleness(instance, catalog, pipeline)
-    pruning.delete_old_runs(instance)
+    history.delete_old_runs(instance)
     yield dg.SkipReason(f"Syncs from the command line since the last look: {reported}.")
 
 

@@ -108,11 +108,9 @@ def _draw_page(table: "Table", page: "PastAnswers | AuditLog") -> None:
 
 
 def _draw_audit(record: "Audit") -> "Tree":
-    from rich.tree import Tree
-
     text, missing = terminal.text, ("withheld" if record.withheld else "removed", "dim italic")
     who = f"  {record.status} · {record.user or 'operator'} in {record.tenant} · {record.time.isoformat()}"
-    tree = Tree(text((f"Answer {record.id}", "bold"), (who, "dim")), guide_style="dim")
+    tree = terminal.tree(text((f"Answer {record.id}", "bold"), (who, "dim")))
     tree.add(text(("Question  ", "cyan"), record.question or missing))
     tree.add(text(("Answer    ", "cyan"), record.answer or missing))
     if record.withheld:

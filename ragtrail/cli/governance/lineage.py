@@ -59,12 +59,6 @@ def _node(kind: str, name: object, *facts: object, state: str | None = None) -> 
     return terminal.text((f"{kind} ", "cyan"), (name, "bold"), marked, (f"  {shown}".rstrip(), "dim"))
 
 
-def _tree(label: "Text") -> "Tree":
-    from rich.tree import Tree
-
-    return Tree(label, guide_style="dim")
-
-
 def _source(source: "TracedSource") -> "Text":
     owner = f"owner {source.owner}" if source.owner else "no longer configured"
     return _node("source", source.name, source.system, owner, f"synced {terminal.age(source.last_sync)}")
@@ -75,7 +69,7 @@ def _batch(batch: "SyncBatch | RowBatch") -> "Text":
 
 
 def _document(traced: "DocumentLineage") -> "Tree":
-    tree, is_present = _tree(_source(traced.source)), traced.state == "present"
+    tree, is_present = terminal.tree(_source(traced.source)), traced.state == "present"
     readers = traced.readers is not None and f"readers {', '.join(traced.readers) or 'none'}"
     state = None if is_present else traced.state
     branch = tree.add(_node("document", traced.document, readers, traced.problem, state=state))
@@ -98,7 +92,7 @@ def _document(traced: "DocumentLineage") -> "Tree":
 
 def _answer(traced: "AnswerLineage") -> "Tree":
     about = (traced.status, f"for {asker(traced.user)}", f"by {traced.agent}", times.local(traced.time))
-    tree = _tree(_node("answer", traced.id, *about))
+    tree = terminal.tree(_node("answer", traced.id, *about))
     tree.add(terminal.text(("question ", "cyan"), traced.question or ("removed", "dim italic")))
     for each in traced.citations:
         place = (each.heading, each.page and f"page {each.page}")
@@ -112,7 +106,7 @@ def _answer(traced: "AnswerLineage") -> "Tree":
 def _row(traced: "RowLineage") -> "Tree":
     reviewed, handoff = traced.reviewed, traced.handoff
     about = (f"table {traced.table}", reviewed and f"reviewed by {asker(reviewed.user)}")
-    tree = _tree(_node("row", traced.key, *about, state="superseded" if traced.outdated else None))
+    tree = terminal.tree(_node("row", traced.key, *about, state="superseded" if traced.outdated else None))
     for name, value in traced.display.items():
         cell = traced.cells.get(name)
         origin = "corrected in review" if name in traced.corrected else cell and f"read from “{cell.display}”"

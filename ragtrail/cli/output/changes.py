@@ -36,15 +36,13 @@ def asker(user: str | None) -> str:
 
 def draw_edits(edits: Sequence["Edit"], *, whole: bool = False) -> None:
     """The old wording above the new, so that it reads without colour too."""
-    from rich.padding import Padding
-
     grid, shown = _grid(2), [(each.kind, each.text) for each in edits] if whole else _shortened(edits)
     for sign, kind, colour in (("-", "removed", "red"), ("+", "added", "green")):
         side = [each for each in shown if each[0] in {"same", kind}]
         if any(text.strip() for _, text in side):
             parts = ((text, f"bold {colour}" if each == kind else "") for each, text in side)
             grid.add_row(terminal.text((sign, colour)), terminal.text(*parts))
-    terminal.console().print(Padding(grid, (0, 0, 0, 2), expand=False))
+    terminal.indented(grid)
 
 
 def _shortened(edits: Sequence["Edit"]) -> list[tuple[str, str]]:
@@ -132,13 +130,11 @@ def _draw_change(change: "ChangedPassage") -> None:
 
 
 def _draw_answers(answers: Sequence["AffectedAnswer"], limit: int) -> None:
-    from rich.padding import Padding
-
     grid, text = _grid(4, gap=2), terminal.text
     for answer in sorted(answers, key=lambda each: not each.outdated_words)[:limit]:
         when = text((terminal.age(answer.time), "dim"))
         grid.add_row(text((answer.id, "cyan")), text(asker(answer.user)), when, _question(answer))
-    terminal.console().print(Padding(grid, (0, 0, 0, 2), expand=False))
+    terminal.indented(grid)
     if len(answers) > limit:
         terminal.line((f"and {len(answers) - limit:,} more", "dim"), indent=2)
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from rich.console import Console, RenderableType
     from rich.table import Table
     from rich.text import Text
+    from rich.tree import Tree
 
     from ragtrail.results import Result
 
@@ -36,12 +37,22 @@ def text(*parts: object | tuple[object, str]) -> "Text":
 
 
 def line(*parts: object | tuple[object, str], indent: int = 0) -> None:
-    from rich.padding import Padding
-
     if indent:
-        console().print(Padding(text(*parts), (0, 0, 0, indent), expand=False))
+        indented(text(*parts), indent)
     else:
         console().print(text(*parts), soft_wrap=True)
+
+
+def indented(drawn: "RenderableType", columns: int = 2) -> None:
+    from rich.padding import Padding
+
+    console().print(Padding(drawn, (0, 0, 0, columns), expand=False))
+
+
+def tree(label: "Text") -> "Tree":
+    from rich.tree import Tree
+
+    return Tree(label, guide_style="dim")
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> "Table":

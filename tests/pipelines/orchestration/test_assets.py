@@ -181,7 +181,7 @@ def test_old_runs_go_but_the_last_success_stays(office, stage, monkeypatch):
     first, last = stage.run(), stage.run()
     stage.tick("report")
     assert stage.instance.get_runs_count() == 2
-    monkeypatch.setattr("pipelines.orchestration.instance.pruning.KEEP_FOR", timedelta(seconds=-5))
+    monkeypatch.setattr("pipelines.orchestration.instance.history.KEEP_FOR", timedelta(seconds=-5))
     stage.tick("report")
     assert stage.instance.get_run_ids() == [last.run_id]
     assert not list(office.home.rglob(f"{first.run_id}*"))

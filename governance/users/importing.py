@@ -75,7 +75,7 @@ def _person(columns: Sequence[str], cells: Sequence[str], line: int) -> Person:
         if name in given
     }
     ids = {platform: given[platform] for platform in PLATFORMS if platform in given}
-    if not given["user"] or not given["user"].isprintable():
+    if not any(map(str.isalnum, given["user"])) or not given["user"].isprintable():
         raise UsageError(f"Line {line} has no usable user name; fill it in or delete the line.")
     for role in set(lists.get("roles", ())) - set(get_args(Role)):
         raise UsageError(f"Line {line}: unknown role '{role}'{suggestion(role, list(get_args(Role)))}")

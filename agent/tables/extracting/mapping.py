@@ -51,8 +51,18 @@ class Mapper:
                 yield from ((form, Match(rank, name)) for form in forms if form)
 
     def _match_label(self, label: str) -> Match | None:
-        label = self._unmask(label)
-        for form in (label, _ENVELOPE.sub("", label), label.rpartition(" / ")[2]):  # the last: below a group's label
+        """Of a header of several rows, the last may name the field alone, and one above it the unit."""
+        *groups, own = (label := self._unmask(label)).split(" / ")
+        if (match := self._match_name(label)) or not groups:
+            return match
+        match = self._match_name(own)
+        if match and not match.unit and self._table.fields[match.field].is_numeric:
+            notes = (noted[2] or noted[3] if (noted := _NOTE.fullmatch(group)) else group for group in groups)
+            return match._replace(unit=next(filter(units.is_unit, notes), ""))
+        return match
+
+    def _match_name(self, label: str) -> Match | None:
+        for form in (label, _ENVELOPE.sub("", label)):
             noted = _NOTE.fullmatch(form)
             if noted and units.is_unit(unit := noted[2] or noted[3]):
                 match = self._known.get(folded(noted[1]))

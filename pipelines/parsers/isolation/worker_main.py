@@ -4,6 +4,7 @@ The guard does nothing but wait on its standard input, which ends when the paren
 then kills the parser, which may be stuck in native code, with any converter that it started, and removes their files.
 """
 
+import gc
 import os
 import resource
 import shutil
@@ -48,6 +49,7 @@ def main(descriptor: int) -> int:
 
 def _serve(connection: Connection) -> None:
     os.set_inheritable(connection.fileno(), False)
+    gc.set_threshold(100_000)  # or a large sheet spends a third of its time in the collector
     sys.setrecursionlimit(10_000)  # unclosed tags nest deeply
     sys.modules["torch"] = None  # type: ignore[assignment]  # spaCy would spend seconds on it, and works without
     while True:

@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 
 from pipelines.parsers.structure.tables import Cell, Row, text_of
 from pipelines.parsers.tabular.rows import figures, filled, numeric_columns, starts
+from ragtrail.common.text import units
 
 _MOST_ROWS = 5
 
@@ -21,7 +22,15 @@ def header(table: Sequence[Row]) -> tuple[int, list[Row]]:
         rows[-1:] = [spanning, below[0]]
     while len(rows) < _MOST_ROWS and top and _groups(above := _spanning(table[top - 1], rows[0]), table[top - 1], rows):
         top, rows = top - 1, [above, *rows]
+    if _gives_units(*table[top + len(rows) : top + len(rows) + 2]):
+        rows.append(table[top + len(rows)])
     return top, rows
+
+
+def _gives_units(row: Row = (), following: Row = ()) -> bool:
+    words = (text_of(row[column]).strip("()（）[]") for column in starts(row))
+    is_over_numbers = bool(starts(row)) and set(starts(row)) <= set(numeric_columns(following))
+    return is_over_numbers and all(word == "-" or units.is_unit(word) for word in words)
 
 
 def _main_row(table: Sequence[Row]) -> int:
@@ -88,7 +97,7 @@ def _groups(spanning: Row, row: Row, header: Sequence[Row]) -> bool:
     if len(texts) == 1:
         return bool(_spans(row)) and groups[0].start > starts(header[-1])[0]
     lacks_labels = any(column >= len(header[0]) or not text_of(header[0][column]) for column in starts(row))
-    return bool(_spans(row)) or lacks_labels or _repeats(groups, header[0])
+    return bool(_spans(row)) or lacks_labels or len(groups) > 1
 
 
 def _repeats(groups: list[range], row: Row) -> bool:

@@ -96,7 +96,7 @@ class People(Operations):
         )
 
     def import_users(self, file: str | PathLike[str]) -> Imported:
-        """Add or update people, their groups and their chat ids in ragtrail.yaml, from a CSV file."""
+        """Add or update people, their groups and their chat ids in ragtrail.yaml, from a CSV file or a workbook."""
         from governance.users import editing, importing
 
         local = self._local.on_machine().operator("Importing users")

@@ -18,7 +18,7 @@ app = Commands(help="Import, list and remove users, and make their sign-in links
 @app.command("import")
 def import_users(
     command: TenantCommand,
-    file: Annotated[Path, typer.Argument(help="CSV with the column user, and any of groups, roles, feishu, dingtalk.")],
+    file: Annotated[Path, typer.Argument(help="CSV or a workbook: user, and any of groups, roles, feishu, dingtalk.")],
 ) -> None:
     """Add or update people, their groups and their chat ids in ragtrail.yaml."""
     command.emit(command.client.import_users(file), _draw_import)

@@ -61,6 +61,18 @@ def test_a_table_gets_exact_values_which_are_scrubbed_and_erased_like_the_text(o
     assert stored_values(office) == set()
 
 
+def test_a_unit_counts_in_any_row_of_the_header(office):
+    office.source()
+    inbox = Inbox(office)
+    inbox.declare()
+    files = {
+        "above.csv": "Invoice,,Amounts (万元),\nnumber,supplier,total,tax\nW2,Otter,2,1\n",
+        "below.csv": "number,supplier,total\n,,万元\nW3,Otter,3\nW4,Otter,4\n",
+    }
+    inbox.run(files)
+    assert inbox.totals() == {"W2": 20000, "W3": 30000, "W4": 40000}
+
+
 @pytest.mark.parametrize(
     ("shown", "value", "unit", "expected"),
     [

@@ -176,7 +176,9 @@ def test_charts_are_read_and_a_rule_that_may_strike_cells_is_reported():
         ("No,Sum,,Unit,Tax;A,1,,EUR,2;B,3,,EUR,4", ["No,Sum,Unit,Tax;A,1,EUR,2;B,3,EUR,4"]),
         ("Name,Team,,Desk,Wing;Al,IT,,A1,East;Bo,HR,,B2,West", ["Name,Team,Desk,Wing;Al,IT,A1,East;Bo,HR,B2,West"]),
         ("Name,Team,Pin;Al,IT,x;Bo,HR,y;;Cy,IT,z", ["Name,Team,Pin;Al,IT,x;Bo,HR,y;Cy,IT,z"]),
-        ("Stock,,May,;Part,Bin,Count,Cost;P,Q,1,2;R,S,3,4", ["Stock May", "Part,Bin,Count,Cost;P,Q,1,2;R,S,3,4"]),
+        ("Stock,May,,;Part,Bin,Count,Cost;P,Q,1,2;R,S,3,4", ["Stock May", "Part,Bin,Count,Cost;P,Q,1,2;R,S,3,4"]),
+        ("In,,Out,;a,b,c,d;P,Q,1,2;R,S,3,4", ["In / a,In / b,Out / c,Out / d;P,Q,1,2;R,S,3,4"]),
+        ("Part,Mass,Cost;,(kg),EUR;P,1,2;R,3,4", ["Part,Mass / (kg),Cost / EUR;P,1,2;R,3,4"]),
     ],
 )
 def test_headers_of_two_rows_and_neighbouring_tables_without_merged_cells(laid_out, expected):

@@ -47,6 +47,7 @@ def test_an_import_reads_a_file_however_it_was_saved(office, content):
         ("", "first line"),
         ("user,roles\ndee,\neve,auditer\n", "Line 3: unknown role 'auditer'; did you mean 'auditor'?"),
         ("user,groups\ndee,hr,it\n", "Line 2 has more cells"),
+        ("```\nuser\ndee\n```\n", "Line 4 has no usable user name"),
         ("user\ndee\ndee\n", "Lines 2 and 3"),
         ("user,feishu\ndee,ou_1\neve,ou_1\n", "the same feishu id"),
         ("user,dingtalk\ndee,1.23457E+15\n", "rounded"),

@@ -56,7 +56,20 @@ class Rules:
             (OWNER, (f"user:{self.source.owner}",)),
         ]
         applying = [(name, readers) for name, readers in choices if readers is not None]
-        return Grant(tuple(sorted(set(applying[0][1]))), tuple(name for name, _ in applying))
+        return self._within_archives(
+            path, Grant(tuple(sorted(set(applying[0][1]))), tuple(name for name, _ in applying))
+        )
+
+    def _within_archives(self, path: str, grant: Grant) -> Grant:
+        """Zipping a folder must not open it up: `pay/**` also limits `copy.zip/pay/` and `copy.zip/docs/pay/`."""
+        parts = path.split("/")
+        first = next((index for index, part in enumerate(parts) if part.lower().endswith(".zip")), len(parts))
+        for inner in ("/".join(parts[start:]) for start in range(first + 1, len(parts))):
+            for name, rule in [(name, rule) for matches, name, rule in self._rules if matches(inner)][:1]:
+                readers = self.narrower(tuple(sorted(set(rule.readers))), grant.readers)
+                if readers != grant.readers and name not in grant.settings:
+                    grant = Grant(readers, (name, *grant.settings))
+        return grant
 
     @property
     def readers(self) -> Readers:

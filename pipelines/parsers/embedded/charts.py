@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from decimal import Decimal
+from datetime import date, timedelta
 from itertools import groupby
 from typing import Any
 
 from pipelines.parsers.structure import blocks
 from pipelines.parsers.structure.blocks import Block, Skipped
 from pipelines.parsers.structure.tables import Table
+from pipelines.parsers.tabular.workbooks import number_formats
 
 NO_DATA = Skipped("a chart keeps its data in another file, and was not read")
 
@@ -82,12 +82,10 @@ def _points(level: Any) -> _Column:
 
 
 def _shown(text: str, code: str) -> str:
-    code = re.sub(r'"[^"]*"|\[[^\]]*\]|\\.', "", code).lower()
     with suppress(ValueError, ArithmeticError):
-        number = Decimal(f"{float(text):.15g}")
-        if re.search("[yd]|mmm", code):
-            return (datetime(1899, 12, 30) + timedelta(float(number))).date().isoformat()  # noqa: DTZ001
-        return f"{(number * 100).normalize():f}%" if "%" in code else f"{number:f}"
+        if re.search("[yd]|mmm", re.sub(r'"[^"]*"|\[[^\]]*\]|\\.', "", code.lower())):
+            return (date(1899, 12, 30) + timedelta(float(text))).isoformat()
+        return number_formats.shown(number_formats.exact(float(text)), code)
     return text
 
 

@@ -26,6 +26,7 @@ _SHARE_OF_TIME = 0.5
 _LARGEST_ICON = 128  # pixels
 _LOWEST_LINE = 14
 _FEWEST_LETTERS = 3  # OCR sees a stray letter or two in many a photograph
+_MOST_RECENT = 256
 _FORMATS = ["PNG", "JPEG", "TIFF", "BMP", "DIB", "WEBP", "GIF"]
 _METAFILE = re.compile(rb"\xd7\xcd\xc6\x9a|[\x01\x02]\x00\x09\x00|\x01\x00\x00\x00.{36} EMF|VCLMTF|\x1f\x8b", re.S)
 
@@ -42,6 +43,8 @@ class _Budget:
 
 
 _budget: ContextVar[_Budget] = ContextVar("budget")
+# The same logo comes with every mail and deck. A parsing process has one thread, and ends with its sync.
+_recent: dict[bytes, list[Block]] = {}
 
 
 @cache
@@ -68,13 +71,13 @@ def read(data: bytes) -> list[Block]:
         return [_VECTOR]
     if b"<svg" in data[:1000]:
         return _svg(data)
-    from PIL import Image
-
-    try:
-        image = Image.open(io.BytesIO(data), formats=_FORMATS)
-        return _recognised(image.size, lambda: image)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
-        return [_BAD]
+    digest = hashlib.sha256(data).digest()
+    found = _recent.pop(digest) if digest in _recent else _raster(data)
+    if _NO_TIME not in found:
+        _recent[digest] = found
+    if len(_recent) > _MOST_RECENT:
+        del _recent[next(iter(_recent))]
+    return list(found)
 
 
 def read_decoded(identity: bytes, size: tuple[int, int], image: Callable[[], "Image"]) -> list[Block]:
@@ -90,6 +93,16 @@ def read_url(url: str) -> list[Block]:
     try:
         return read(base64.b64decode(unquote(body) + "==") if "base64" in head else unquote(body).encode())
     except (binascii.Error, ValueError):
+        return [_BAD]
+
+
+def _raster(data: bytes) -> list[Block]:
+    from PIL import Image
+
+    try:
+        image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        return _recognised(image.size, lambda: image)
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return [_BAD]
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from cssselect import HTMLTranslator, SelectorError
@@ -46,13 +47,13 @@ def place_notes(root: Any) -> None:
     """Move each footnote to its first mark."""
     targets = {each.get("id") or each.get("name"): each for each in root.xpath("//*[@id] | //a[@name]")}
     order = {element: index for index, element in enumerate(root.iter())} if targets else {}
-    moved = set()
+    moved, is_note = set(), cache(_is_note)
     for link in root.xpath(".//a[starts-with(@href, '#')]"):
         target, label = targets.get(link.get("href", "#")[1:]), _NOTE_LABEL.fullmatch(link.text_content().strip())
         if target is None or not label or order[target] < order[link] or not _is_note_mark(link):
             continue
         note = target.xpath("ancestor-or-self::*[not(self::a or self::sup or self::span or self::b)][1]")[0]
-        if note in moved or _is_note(note, link):
+        if is_note(note) and note not in link.iterancestors():
             _mark(link, label[1], None if note in moved else note)
             moved.add(note)
 
@@ -63,9 +64,9 @@ def _is_note_mark(link: Any) -> bool:
     return bool(is_named or is_raised or link.text_content().strip().startswith("["))
 
 
-def _is_note(note: Any, link: Any) -> bool:
+def _is_note(note: Any) -> bool:
     is_more = note.xpath("boolean(descendant-or-self::*[self::h1 or self::h2 or self::h3 or self::h4 or self::td])")
-    return not is_more and note not in link.iterancestors() and len(note.text_content()) <= _LONGEST_NOTE
+    return not is_more and len(note.text_content()) <= _LONGEST_NOTE
 
 
 def _mark(link: Any, label: str, note: Any) -> None:

@@ -8,7 +8,7 @@ from pipelines.parsers.structure.blocks import Block, Skipped
 _VARIABLE = Skipped("a template's variable was left out, because its value is not in the file")
 _OPEN, _CLOSE = r"(?:\{%-?|\{\{[<%])\s*", r"(?:%\}\}?|>\}\})"
 # No part runs past the next opening, so that unclosed tags take no longer than closed ones.
-_INSIDE = rf"(?:(?!\{{[%{{][<%]?\s|{_CLOSE}).){{0,2000}}+"
+_INSIDE = rf"(?:(?!\{{%|\{{\{{[<%]|{_CLOSE}).){{0,2000}}+"
 _TAG = re.compile(
     rf"(?P<code>(?<!`)(?P<ticks>`++)(?:(?!\n\n)[^`]){{1,1000}}+(?P=ticks))"
     rf"|{_OPEN}(?P<block>comment|raw|highlight)\b(?P<options>{_INSIDE}){_CLOSE}"

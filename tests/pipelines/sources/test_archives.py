@@ -4,6 +4,7 @@ from email.message import EmailMessage
 
 import pytest
 
+from catalog.access.rules import Rules
 from catalog.settings.sources import ReadLimits, SourceSettings
 from pipelines.parsers import UnreadableError
 from pipelines.sources import open_source
@@ -127,6 +128,14 @@ def test_messages_keep_their_names_and_stamps_when_others_come_and_go(source_of)
     assert first.path.startswith("x.mbox/2026-05-04 电梯 A B [")
     assert copy.path == first.path.replace(".eml", " (2).eml")
     assert source.read(first.path).endswith(b"From Monday on, walk.\nFrom the desk\n")
+
+
+def test_a_zipped_copy_of_a_restricted_folder_stays_restricted(office):
+    rules = [{"path": "pay/**", "readers": ["group:hr"]}, {"path": "open/**", "readers": ["everyone"]}]
+    office.source(rules=rules, readers=["user:ana", "user:bo"])
+    grant = Rules(office.catalog.settings, "docs").grant
+    assert grant("copy.zip/docs/pay/a.md").readers == ("user:ana",)
+    assert grant("copy.zip/open/a.md").readers == grant("old/pay/a.md").readers == ("user:ana", "user:bo")
 
 
 def test_members_are_documents_like_any_other(office):

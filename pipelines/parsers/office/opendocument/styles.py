@@ -57,7 +57,8 @@ class Styles:
             return text
         if properties.get("display") == "none":
             return None
-        if properties.get("text-line-through-style", "none") != "none":
+        line = {properties.get("text-line-through-style"), properties.get("text-line-through-type")} - {None}
+        if line and "none" not in line:
             return marks.struck(text)
         text = symbols.translated(text, self.font(properties))
         rise = properties.get("text-position", "0").partition(" ")[0].rstrip("%")

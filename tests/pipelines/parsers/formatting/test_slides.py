@@ -1,6 +1,4 @@
 import io
-import shutil
-import subprocess
 import zipfile
 
 import docx
@@ -8,16 +6,19 @@ import pptx
 import pytest
 from docx.oxml import parse_xml as word_xml
 from lxml import etree
-from PIL import Image, ImageDraw, ImageFont
 from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE
+from pptx.opc.package import Part
+from pptx.opc.packuri import PackURI
 
 from catalog.settings.sources import ReadLimits
 from pipelines.parsers.embedded import charts, pictures
-from pipelines.parsers.structure.blocks import Document
+from pipelines.parsers.pdf_and_ocr import image
+from pipelines.parsers.structure.blocks import Document, paragraph
 from pipelines.parsers.structure.rendering import render
 
 A = "http://schemas.openxmlformats.org/drawingml/2006/main"
+P = "http://schemas.openxmlformats.org/presentationml/2006/main"
 R = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 SALES = "|  | Tents |\n| --- | --- |\n| May | 41 |\n| June | 58.5 |"
 
@@ -32,13 +33,6 @@ def members(data):
     return {name: archive.read(name) for name in archive.namelist()}
 
 
-def picture(text):
-    image, file = Image.new("RGB", (640, 120), "white"), io.BytesIO()
-    ImageDraw.Draw(image).text((10, 30), text, "black", ImageFont.load_default(40))
-    image.save(file, "PNG")
-    return file
-
-
 def sales():
     data = CategoryChartData()
     data.categories = ["May", "June"]
@@ -46,7 +40,7 @@ def sales():
     return data
 
 
-def deck():
+def deck(picture):
     presentation = pptx.Presentation()
     first, second = (presentation.slides.add_slide(presentation.slide_layouts[layout]) for layout in (1, 5))
     first.shapes.title.text, second.shapes.title.text = "Prices", "Figures"
@@ -61,6 +55,10 @@ def deck():
     (line := frame.add_paragraph()).text = "Packed"
     etree.SubElement(line._p.get_or_add_pPr(), f"{{{A}}}buFont", typeface="Wingdings")
     etree.SubElement(line._p.pPr, f"{{{A}}}buChar", char="þ")
+    comments = f'<cmLst xmlns="{P}"><cm authorId="0" idx="1"><pos x="0" y="0"/><text>Check this.</text></cm></cmLst>'
+    kind = "application/vnd.openxmlformats-officedocument.presentationml.comments+xml"
+    part = Part(PackURI("/ppt/comments/comment1.xml"), kind, first.part.package, comments.encode())
+    first.part.relate_to(part, f"{R}/comments")
     first.shapes.add_picture(picture("Gate closes at 19:45"), 0, 5_000_000)
     table = second.shapes.add_table(3, 3, 0, 1_500_000, 6_000_000, 900_000).table
     for cell, text in zip(
@@ -74,16 +72,8 @@ def deck():
 
 
 @pytest.fixture(scope="module", params=["pptx", "odp"])
-def text(request, pool, tmp_path_factory):
-    folder, suffix = tmp_path_factory.mktemp("slides"), request.param
-    (folder / "a.pptx").write_bytes(deck())
-    if suffix != "pptx":
-        if not shutil.which("soffice"):
-            pytest.skip("LibreOffice is not installed")
-        profile = f"-env:UserInstallation={(tmp_path_factory.getbasetemp() / 'libreoffice').as_uri()}"
-        command = ["soffice", profile, "--headless", "--convert-to", suffix, "a.pptx"]
-        subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return pool.parse(f"a.{suffix}", (folder / f"a.{suffix}").read_bytes()).text
+def text(request, read_as, picture):
+    return read_as(request.param, "a.pptx", deck(picture)).text
 
 
 @pytest.mark.parametrize(
@@ -92,6 +82,7 @@ def text(request, pool, tmp_path_factory):
         "- Now 45^2\n",
         "b) Order\nc) Pay\n",
         "- ☑ Packed",
+        "Comment: Check this.",
         "Gate closes at 19:45",
         "| Site | 2031 / Plan | 2031 / Actual |\n| --- | --- | --- |\n| Oulu | 10 | 11 |",
         SALES,
@@ -118,7 +109,9 @@ def test_charts_of_points_groups_and_shares():
         year.add_sub_category(half)
     groups.add_series("Share", [0.125, 0.4])
     assert chart_text(points.xml_bytes(XL_CHART_TYPE.XY_SCATTER)).text.endswith("| 1.5 | 20 |")
-    assert chart_text(groups.xml_bytes(XL_CHART_TYPE.LINE)).text.endswith("| 2031 | H1 | 12.5% |\n| 2031 | H2 | 40% |")
+    assert chart_text(groups.xml_bytes(XL_CHART_TYPE.LINE)).text.endswith(
+        "| 2031 | H1 | 12.5% |\n| 2031 | H2 | 40.0% |"
+    )
 
 
 def test_a_waterfall_and_a_chart_without_data():
@@ -159,10 +152,19 @@ def test_charts_smartart_and_objects_in_word(pool, zipped):
     assert "EMF or WMF" in parsed.warning
 
 
-def test_pictures_that_are_not_read_say_why(monkeypatch):
+def test_pictures_that_are_not_read_say_why(monkeypatch, picture):
     with pictures.budget(ReadLimits()):
         assert "damaged" in pictures.read(b"\x89PNG")[0].reason
         monkeypatch.setattr(pictures.time, "monotonic", lambda: float("inf"))
         assert "limits.parse_time" in pictures.read(picture("late").getvalue())[0].reason
         monkeypatch.setattr(pictures, "has_ocr", lambda: False)
         assert "ragtrail[ocr]" in pictures.read(picture("no OCR").getvalue())[0].reason
+
+
+def test_a_logo_that_many_files_have_is_recognised_once(monkeypatch, picture):
+    calls, logo = [], picture("a logo").getvalue()
+    monkeypatch.setattr(image, "picture_blocks", lambda each: calls.append(each) or [paragraph("Acme")])
+    for _ in range(2):
+        with pictures.budget(ReadLimits()):
+            assert pictures.read(logo) == [paragraph("Acme")]
+    assert len(calls) == 1

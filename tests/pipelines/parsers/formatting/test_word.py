@@ -1,8 +1,6 @@
 """One document with every kind of formatting, read as DOCX and as what LibreOffice saves it to."""
 
 import io
-import shutil
-import subprocess
 
 import docx
 import pytest
@@ -10,7 +8,6 @@ from docx.enum.style import WD_STYLE_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 from docx.oxml import parse_xml
-from PIL import Image, ImageDraw, ImageFont
 
 RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 W = (
@@ -53,13 +50,6 @@ def form_box(state):
     return f'{start}<w:r><w:instrText> FORMCHECKBOX </w:instrText></w:r><w:r><w:fldChar w:fldCharType="end"/></w:r>'
 
 
-def picture(text, size=(640, 120)):
-    image, file = Image.new("RGB", size, "white"), io.BytesIO()
-    ImageDraw.Draw(image).text((10, 30), text, "black", ImageFont.load_default(40))
-    image.save(file, "PNG")
-    return file
-
-
 def add_lists(document):
     numbering = document.part.numbering_part.element
     definitions = {
@@ -94,7 +84,7 @@ def saved(document, *blocks):
     return file.getvalue()
 
 
-def handbook():
+def handbook(picture):
     document = docx.Document()
     add_lists(document)
     add_footnote(document)
@@ -168,16 +158,8 @@ EXPECTED = {
 
 
 @pytest.fixture(scope="module", params=["docx", "odt", "rtf", "doc"])
-def parsed(request, pool, tmp_path_factory):
-    folder, suffix = tmp_path_factory.mktemp("word"), request.param
-    (folder / "a.docx").write_bytes(handbook())
-    if suffix != "docx":
-        if not shutil.which("soffice"):
-            pytest.skip("LibreOffice is not installed")
-        profile = f"-env:UserInstallation={(tmp_path_factory.getbasetemp() / 'libreoffice').as_uri()}"
-        command = ["soffice", profile, "--headless", "--convert-to", suffix, "a.docx"]
-        subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return pool.parse(f"a.{suffix}", (folder / f"a.{suffix}").read_bytes())
+def parsed(request, read_as, picture):
+    return read_as(request.param, "a.docx", handbook(picture))
 
 
 @pytest.mark.parametrize("kind", EXPECTED)

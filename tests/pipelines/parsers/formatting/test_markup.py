@@ -1,9 +1,7 @@
 import base64
-import io
 from email.message import EmailMessage
 
 import pytest
-from PIL import Image, ImageDraw, ImageFont
 
 from catalog.settings.sources import ReadLimits
 from pipelines.parsers.formats import parse
@@ -103,10 +101,8 @@ def test_a_book_has_its_style_sheets_and_notes_in_other_files(zipped):
     assert parsed.text == "45[^1]\n\n[^1]: Net.\n\nEnd"
 
 
-def test_pictures_in_markdown_pages_books_and_mail(text_of, zipped):
-    image, file = Image.new("RGB", (640, 120), "white"), io.BytesIO()
-    ImageDraw.Draw(image).text((10, 30), "Gate closes at 19:45", "black", ImageFont.load_default(40))
-    image.save(file, "PNG")
+def test_pictures_in_markdown_pages_books_and_mail(text_of, zipped, picture):
+    file = picture("Gate closes at 19:45")
     url, mail = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}", EmailMessage()
     mail.add_related(file.getvalue(), "image", "png", cid="<a>")
     files = {"a.md": f"![][a]\n\n[a]: <{url}>", "a.html": f"<img src='{url}'>", "a.eml": mail.as_bytes()}

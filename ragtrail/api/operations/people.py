@@ -26,6 +26,7 @@ class People(Operations):
             groups=list(identity.groups),
             roles=list(identity.roles),
             operator=identity.is_operator,
+            owns=[name for name in identity.sources if local.catalog.settings.source(name).owner == identity.user],
             signed_in_by=local.caller.proof,
             signed_in_as=local.caller.fingerprint,
             tenants=local.catalog.settings.tenant_names

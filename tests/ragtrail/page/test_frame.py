@@ -76,8 +76,10 @@ def test_every_view_fits_a_phone(visit, site, locale):
 
 def test_each_phrase_has_a_translation_with_the_same_blanks():
     used = {each for path in SCRIPTS.rglob("*.js") for each in re.findall(r'\bt\("([^"]+)"', path.read_text("utf-8"))}
-    pairs = re.findall(r'^  "(.+)": "(.+)",$', (SCRIPTS / "chinese.js").read_text("utf-8"), re.MULTILINE)
-    assert sorted(english for english, _ in pairs) == sorted(used)
+    written = "".join(path.read_text("utf-8") for path in (SCRIPTS / "chinese").rglob("*.js"))
+    pairs = set(re.findall(r'^  "(.+)": "(.+)",$', written, re.MULTILINE))
+    assert dict(pairs).keys() == used
+    assert [english for english, chinese in pairs if dict(pairs)[english] != chinese] == []
     for english, chinese in pairs:
         assert set(re.findall(r"{\w+}", english)) == set(re.findall(r"{\w+}", chinese))
 

@@ -5,15 +5,14 @@ import { icon } from "./icons.js";
 import { language, locale, t } from "./language.js";
 import { button, failure, iconButton, notice, person, select } from "./parts.js";
 import { prefer, preference } from "./preferences.js";
-
-export const tabs = () => ({ ask: t("Ask"), search: t("Search"), audit: t("Audit"), sources: t("Sources"), review: t("Review"), usage: t("Usage") });
+import { tabLink } from "./tabs.js";
+import { VIEWS } from "./views/index.js";
 
 /** `redraw` is called when the language has changed. */
 export function drawFrame(me, current, redraw) {
   document.documentElement.lang = locale();
-  const links = Object.entries(tabs()).map(([name, label]) => {
-    return h("a", { href: `#/${name}`, "aria-current": name === current ? "page" : null }, icon(name), label);
-  });
+  const offered = me ? VIEWS.filter((view) => !view.under && (view.name === current || (view.isFor?.(me) ?? true))) : [];
+  const links = offered.map((view) => tabLink(me, view, `#/${view.name}`, view.name === current, icon(view.name)));
   const account = me && button("quiet.account", [icon("person"), h("span", person(me.user), me.tenants?.length > 1 && ` · ${me.tenant}`)], () => openAccount(me), { "aria-haspopup": "dialog" });
   fill(
     document.getElementById("bar"),

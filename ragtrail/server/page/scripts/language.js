@@ -1,5 +1,5 @@
 // English phrases are their own keys; chinese.js translates them.
-import { CHINESE } from "./chinese.js";
+import { CHINESE } from "./chinese/index.js";
 import { preference } from "./preferences.js";
 
 const SECONDS = { year: 31_557_600, month: 2_629_800, day: 86_400, hour: 3_600, minute: 60 };

@@ -1,29 +1,14 @@
 // Signs in, and shows the view that the address names: #/VIEW[/ID][?QUERY].
 import { signIn, whoIsSignedIn } from "./api.js";
 import { fill, h } from "./dom.js";
-import { drawFrame, followTheme, settingsProblem, tabs } from "./frame.js";
+import { drawFrame, followTheme, settingsProblem } from "./frame.js";
 import { actAs, claimAddress, tellOtherTabs, watchSignIn } from "./identity.js";
 import { t } from "./language.js";
 import { failure, notice } from "./parts.js";
-import { askView } from "./views/ask.js";
-import { auditView, forgetSearch } from "./views/audit.js";
-import { historyView } from "./views/history.js";
-import { reviewView } from "./views/review.js";
-import { searchView } from "./views/search.js";
+import { forgetSearch } from "./views/audit.js";
+import { VIEWS } from "./views/index.js";
 import { signInView } from "./views/sign-in.js";
-import { sourcesView } from "./views/sources.js";
-import { trailView } from "./views/trail.js";
-import { usageView } from "./views/usage.js";
 
-const VIEWS = new Map([
-  ["ask", askView],
-  ["search", searchView],
-  ["audit", (me, id, query) => (id ? trailView(me, id) : auditView(me, query))],
-  ["document", (me, _, query) => historyView(me, query.name)],
-  ["sources", sourcesView],
-  ["review", reviewView],
-  ["usage", usageView],
-]);
 const main = document.getElementById("view");
 let [me, trouble, hasExpired, checks] = [null, null, false, 0];
 
@@ -85,15 +70,14 @@ function leave() {
 function draw(linkIsRefused = false) {
   if (!trouble) claimAddress();
   const [, wanted, id, query] = location.hash.match(/^#\/(\w+)(?:\/([\w-]+))?(\?.*)?/) ?? [];
-  const name = VIEWS.has(wanted) ? wanted : "ask";
-  const tab = name === "document" ? "sources" : name;
+  const view = VIEWS.find((each) => each.name === wanted) ?? VIEWS[0];
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  drawFrame(me, tab, () => draw(linkIsRefused));
-  document.title = `${me ? tabs()[tab] : t("Sign in")} · ragtrail`;
+  drawFrame(me, view.under ?? view.name, () => draw(linkIsRefused));
+  document.title = `${me ? view.label(me) : t("Sign in")} · ragtrail`;
   if (trouble) return fill(main, h("div.page", failure(trouble, start)));
   if (!me) return fill(main, signInView({ linkIsRefused, hasExpired }, start));
   const stillSignedIn = linkIsRefused && h("div.banner", notice("plain", t("That link is used or has expired. You are still signed in as before.")));
-  fill(main, settingsProblem(me), stillSignedIn, VIEWS.get(name)(me, id, Object.fromEntries(new URLSearchParams(query))));
+  fill(main, settingsProblem(me), stillSignedIn, view.draw(me, id, Object.fromEntries(new URLSearchParams(query))));
 }
 
 /** On a phone, focusing it would cover half the page with a keyboard. */

@@ -10,6 +10,7 @@ export const when = (iso, text = age(iso)) => h("time", { datetime: iso, title: 
 export const facts = (...items) => h("span.facts", items.filter(Boolean).map((item) => [h("span", item), " "]));
 export const person = (user) => user ?? t("Operator");
 export const may = (me, role) => me.operator || me.roles.includes(role);
+export const manages = (me) => may(me, "admin") || me.owns.length > 0;
 
 export function button(spec, label, onclick, attributes = {}) {
   return h(`button.${spec}`, { type: "button", onclick, ...attributes }, label);

@@ -1,11 +1,11 @@
 // A conversation, beside the list of earlier ones.
-import { answerParts, rating, spoken } from "../answer.js";
+import { answerParts, rating, spoken } from "../reading/answer.js";
 import { ask, get, send } from "../api.js";
 import { announce, fill, h, openDialog } from "../dom.js";
 import { icon } from "../icons.js";
 import { stepName } from "../labels.js";
 import { t } from "../language.js";
-import { masked } from "../markdown.js";
+import { masked } from "../reading/markdown.js";
 import { button, facts, failure, iconButton, loaded, loadInto, notice, when } from "../parts.js";
 import { steady } from "../steady.js";
 

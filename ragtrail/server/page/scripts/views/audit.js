@@ -4,7 +4,7 @@ import { announce, fill, h } from "../dom.js";
 import { icon } from "../icons.js";
 import { statusBadge, statuses } from "../labels.js";
 import { t } from "../language.js";
-import { masked } from "../markdown.js";
+import { masked } from "../reading/markdown.js";
 import { badge, button, empty, facts, loadInto, may, page, person, select, when } from "../parts.js";
 
 const TYPING_PAUSE = 300;

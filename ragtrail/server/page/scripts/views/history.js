@@ -4,10 +4,10 @@ import { h } from "../dom.js";
 import { icon } from "../icons.js";
 import { stateBadge } from "../labels.js";
 import { moment, number, t } from "../language.js";
-import { masked } from "../markdown.js";
+import { masked } from "../reading/markdown.js";
 import { badge, button, facts, loaded, notice, person, table, when } from "../parts.js";
-import { heading } from "../passages.js";
-import { openDocument } from "../reader.js";
+import { heading } from "../reading/passages.js";
+import { openDocument } from "../reading/reader.js";
 import { questionOf } from "./audit.js";
 
 const MOST_ANSWERS = 100;

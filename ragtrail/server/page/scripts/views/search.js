@@ -4,7 +4,7 @@ import { announce, h } from "../dom.js";
 import { icon } from "../icons.js";
 import { t } from "../language.js";
 import { empty, loaded, loadInto, page, select } from "../parts.js";
-import { passageList } from "../passages.js";
+import { passageList } from "../reading/passages.js";
 
 const HITS = 10;
 

@@ -4,9 +4,9 @@ import { h, outside } from "../dom.js";
 import { icon } from "../icons.js";
 import { personalDataName } from "../labels.js";
 import { number, percent, t } from "../language.js";
-import { masked } from "../markdown.js";
+import { masked } from "../reading/markdown.js";
 import { badge, button, empty, facts, loaded, notice, page, when } from "../parts.js";
-import { historyAddress } from "../reader.js";
+import { historyAddress } from "../reading/reader.js";
 
 const LISTED_AT_ONCE = 50;
 

@@ -1,14 +1,14 @@
 // One answer: what was said, where it came from, and the steps that made it.
-import { answerParts, rating } from "../answer.js";
+import { answerParts, rating } from "../reading/answer.js";
 import { get } from "../api.js";
 import { fill, h } from "../dom.js";
-import { trailGraph } from "../graph.js";
+import { trailGraph } from "../reading/graph.js";
 import { icon } from "../icons.js";
 import { statusBadge, stepName } from "../labels.js";
 import { moment, t } from "../language.js";
-import { masked } from "../markdown.js";
+import { masked } from "../reading/markdown.js";
 import { badge, button, facts, loadInto, may, notice, person, when } from "../parts.js";
-import { historyAddress } from "../reader.js";
+import { historyAddress } from "../reading/reader.js";
 import { lastSearch, questionOf } from "./audit.js";
 
 export function trailView(me, id) {

@@ -1,6 +1,6 @@
 // One month's tokens against budget, answers, citation support, tool success and ratings.
 import { get } from "../api.js";
-import { chart } from "../charts.js";
+import { chart } from "./charts.js";
 import { fill, h } from "../dom.js";
 import { statuses } from "../labels.js";
 import { calendar, number, percent, t } from "../language.js";

@@ -1,12 +1,12 @@
 // The queue of tool calls, questions and table records that wait for a person.
-import { get, send } from "../api.js";
-import { announce, fill, h } from "../dom.js";
-import { icon } from "../icons.js";
-import { t } from "../language.js";
-import { masked } from "../markdown.js";
-import { button, empty, failure, loadInto, may, notice, page } from "../parts.js";
-import { steady } from "../steady.js";
-import { callCard, questionCard, recordCard } from "./review-cards.js";
+import { get, send } from "../../api.js";
+import { announce, fill, h } from "../../dom.js";
+import { icon } from "../../icons.js";
+import { t } from "../../language.js";
+import { masked } from "../../reading/markdown.js";
+import { button, empty, failure, loadInto, may, notice, page } from "../../parts.js";
+import { steady } from "../../steady.js";
+import { callCard, questionCard, recordCard } from "./cards.js";
 
 const SHOWN_AT_ONCE = 25;
 

@@ -1,9 +1,9 @@
 // An answer's trail as a graph: answer, passages, versions, batches, sources. CSS places the nodes; the edges follow.
-import { fill, h, svg } from "./dom.js";
-import { stateBadge, statusBadge } from "./labels.js";
-import { t } from "./language.js";
+import { fill, h, svg } from "../dom.js";
+import { stateBadge, statusBadge } from "../labels.js";
+import { t } from "../language.js";
 import { masked } from "./markdown.js";
-import { button, facts, person, when } from "./parts.js";
+import { button, facts, person, when } from "../parts.js";
 import { heading, isStored } from "./passages.js";
 import { nameOf, openDocument } from "./reader.js";
 

@@ -1,10 +1,10 @@
 // The cards of the review queue. Each takes `decide`, and `trouble` to show below its buttons.
-import { h } from "../dom.js";
-import { icon } from "../icons.js";
-import { t } from "../language.js";
-import { masked } from "../markdown.js";
-import { badge, button, facts, notice, person, table, when } from "../parts.js";
-import { nameOf, openDocument } from "../reader.js";
+import { h } from "../../dom.js";
+import { icon } from "../../icons.js";
+import { t } from "../../language.js";
+import { masked } from "../../reading/markdown.js";
+import { badge, button, facts, notice, person, table, when } from "../../parts.js";
+import { nameOf, openDocument } from "../../reading/reader.js";
 
 const FINAL = { "data-final": true };
 

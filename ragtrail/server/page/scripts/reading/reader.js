@@ -1,10 +1,10 @@
 // The panel that shows one version of a document, with a passage highlighted.
-import { get, queryString } from "./api.js";
-import { fill, h, openDialog, outside } from "./dom.js";
-import { icon } from "./icons.js";
-import { t } from "./language.js";
+import { get, queryString } from "../api.js";
+import { fill, h, openDialog, outside } from "../dom.js";
+import { icon } from "../icons.js";
+import { t } from "../language.js";
 import { drawDocument, masked } from "./markdown.js";
-import { button, iconButton, loadInto, may, notice, when } from "./parts.js";
+import { button, iconButton, loadInto, may, notice, when } from "../parts.js";
 
 // Characters drawn on each side of the passage. A whole spreadsheet could take the browser minutes.
 const REACH = 50_000;

@@ -1,7 +1,7 @@
 // Charts by day. The marks are SVG stretched over the plot; the labels are HTML, so they keep their size on a phone.
-import { h, svg } from "./dom.js";
-import { calendar, compact, number, percent, t } from "./language.js";
-import { table } from "./parts.js";
+import { h, svg } from "../dom.js";
+import { calendar, compact, number, percent, t } from "../language.js";
+import { table } from "../parts.js";
 
 const dayName = (day) => calendar(day, { month: "short", day: "numeric" });
 

@@ -1,10 +1,10 @@
 // A passage as a button that opens its document, alone or above its text.
-import { h } from "./dom.js";
-import { icon } from "./icons.js";
-import { stateBadge } from "./labels.js";
-import { age, t } from "./language.js";
+import { h } from "../dom.js";
+import { icon } from "../icons.js";
+import { stateBadge } from "../labels.js";
+import { age, t } from "../language.js";
 import { drawDocument, masked, wordsIn } from "./markdown.js";
-import { badge, button, facts, when } from "./parts.js";
+import { badge, button, facts, when } from "../parts.js";
 import { nameOf, openDocument } from "./reader.js";
 
 export const isStored = (passage) => passage.text !== null;

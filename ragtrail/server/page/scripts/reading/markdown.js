@@ -1,10 +1,10 @@
 // Draws the parsers' Markdown dialect (pipelines/parsers/base.py) as elements and text nodes.
 // Every piece keeps its offset in the text, in UTF-16 units, so that a highlight can begin and end anywhere.
-import { h, outside } from "./dom.js";
-import { icon } from "./icons.js";
-import { personalDataName } from "./labels.js";
-import { t } from "./language.js";
-import { table } from "./parts.js";
+import { h, outside } from "../dom.js";
+import { icon } from "../icons.js";
+import { personalDataName } from "../labels.js";
+import { t } from "../language.js";
+import { table } from "../parts.js";
 
 const PSEUDONYM = /<(?<type>[A-Z][A-Z0-9_]{0,60})_(?<code>[a-z0-9]{6,64})>/;
 // The bounds keep a line full of unclosed marks from taking quadratic time.

@@ -1,9 +1,9 @@
 // An answer with its citations, closest passages and rating, as a conversation and a trail both show it.
-import { send } from "./api.js";
-import { announce, fill, h } from "./dom.js";
-import { percent, t } from "./language.js";
+import { send } from "../api.js";
+import { announce, fill, h } from "../dom.js";
+import { percent, t } from "../language.js";
 import { listItem, masked } from "./markdown.js";
-import { badge, button, failure, iconButton, notice } from "./parts.js";
+import { badge, button, failure, iconButton, notice } from "../parts.js";
 import { isStored, passageButton, passageList } from "./passages.js";
 import { nameOf, openDocument } from "./reader.js";
 

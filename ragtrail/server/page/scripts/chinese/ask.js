@@ -1,0 +1,32 @@
+export default {
+  // Asking
+  "What would you like to know?": "您想了解什么？",
+  "Answers come only from documents that you may read, and each one shows where it came from.": "回答只依据您有权查阅的文档，并且每条都注明出处。",
+  "There are no documents yet that you may read.": "目前还没有您有权查阅的文档。",
+  "{count} document|{count} documents": "{count} 份文档",
+  "Your question": "您的问题",
+  "Ask a question": "输入问题",
+  "Send": "发送",
+  "Waiting for a turn": "排队中",
+  "Conversations": "对话",
+  "New conversation": "新对话",
+  "Earlier": "历史对话",
+  "Untitled": "未命名",
+  "Your conversations will be listed here.": "您的对话会显示在这里。",
+  "That conversation has ended. A question here starts a new one.": "该对话已结束。在此提问将开始新的对话。",
+  "End the conversation “{title}”": "结束对话“{title}”",
+  "The conversation has ended. Its answers stay in the audit.": "对话已结束，其中的回答仍保留在审计记录中。",
+  "Copy": "复制",
+  "Copied.": "已复制。",
+
+  // Searching
+  "Search": "搜索",
+  "Search the documents": "搜索文档",
+  "Passages from the documents that you may read, best match first.": "在您有权查阅的文档中查找段落，最相关的排在最前。",
+  "Source": "来源",
+  "All sources": "全部来源",
+  "Find a passage": "查找段落",
+  "Type a few words or a question.": "请输入关键词或问题。",
+  "No passage was found": "没有搜到段落",
+  "{count} passage listed|{count} passages listed": "已列出 {count} 个段落",
+};

@@ -1,0 +1,20 @@
+// Simplified Chinese for each phrase that is passed to `t`, in a file for each view.
+import answers from "./answers.js";
+import ask from "./ask.js";
+import audit from "./audit.js";
+import documents from "./documents.js";
+import frame from "./frame.js";
+import review from "./review.js";
+import sources from "./sources.js";
+import usage from "./usage.js";
+
+export const CHINESE = {
+  ...answers,
+  ...ask,
+  ...audit,
+  ...documents,
+  ...frame,
+  ...review,
+  ...sources,
+  ...usage,
+};

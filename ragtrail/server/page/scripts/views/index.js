@@ -1,0 +1,23 @@
+// Every view, in the bar's order. Each is a tab (see tabs.js) whose `draw` takes `(me, id, query)` from #/NAME/ID?QUERY.
+// One that is `under` another has no place in the bar. `isFor` only tidies the bar: the server decides on rights.
+import { t } from "../language.js";
+import { askView } from "./ask.js";
+import { auditView } from "./audit.js";
+import { historyView } from "./history.js";
+import { manage } from "./manage/index.js";
+import { reviewView } from "./review/index.js";
+import { searchView } from "./search.js";
+import { sourcesView } from "./sources.js";
+import { trailView } from "./trail.js";
+import { usageView } from "./usage.js";
+
+export const VIEWS = [
+  { name: "ask", label: () => t("Ask"), draw: askView },
+  { name: "search", label: () => t("Search"), draw: searchView },
+  { name: "audit", label: () => t("Audit"), draw: (me, id, query) => (id ? trailView(me, id) : auditView(me, query)) },
+  manage,
+  { name: "sources", label: () => t("Sources"), draw: sourcesView },
+  { name: "document", under: "sources", label: () => t("History"), draw: (me, _, query) => historyView(me, query.name) },
+  { name: "review", label: () => t("Review"), draw: reviewView },
+  { name: "usage", label: () => t("Usage"), draw: usageView },
+];

@@ -1,0 +1,18 @@
+// The one place for what needs a source's owner, or an admin. Each of its tabs is a module in this folder.
+import { t } from "../../language.js";
+import { manages, may, page } from "../../parts.js";
+import { tabbed, totalOf } from "../../tabs.js";
+
+const TABS = [
+];
+
+export const manage = {
+  name: "manage",
+  label: () => t("Manage"),
+  isFor: manages,
+  count: (me) => totalOf(me, TABS),
+  draw(me, tab, query) {
+    const lead = may(me, "admin") ? t("What needs attention, in all sources.") : t("What needs you, in the sources that you own.");
+    return page(t("Manage"), lead, null, tabbed(me, "manage", TABS, tab, query));
+  },
+};

@@ -103,7 +103,7 @@ class _Writer:
             labels += more_labels[1:]
             pairs = zip(entries, more, strict=True)
             entries = [entry._replace(cells=[*entry.cells, *rest.cells[1:]]) for entry, rest in pairs]
-        if self.grids is not None:
+        if self.grids is not None and table.holds_records:
             self.grids.append(Grid(self._heading, labels, entries))
 
     def _columns(self, plain: PlainTable, columns: list[int], pages: Sequence[int]) -> tuple[list[Span], list[Entry]]:

@@ -33,6 +33,7 @@ class Table:
     header_rows: int | None = None  # None where the document does not say; 0 where there is no header
     caption: str = ""
     page_starts: Sequence[int] = ()  # the index of each row that starts a new page
+    holds_records: bool = True  # a chart's table only repeats those of its sheet
 
 
 class PlainTable(NamedTuple):

@@ -159,6 +159,7 @@ def test_charts_are_read_and_a_rule_that_may_strike_cells_is_reported():
     parsed = read("a.xlsx", workbook(fill))
     expected = ["Sold (Note: In pallets.)", "Month,Sold;May,3;June,4", "Note in row 3: Ask the depot.", "Early summer"]
     assert tables(parsed.text)[1:5] == expected
+    assert (len(parsed.grids), parsed.text.count("| May | 3 |")) == (1, 2)
     assert "conditional format" in parsed.warning
 
 

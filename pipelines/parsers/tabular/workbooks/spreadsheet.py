@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from dataclasses import replace
 
 from python_calamine import (
     CalamineError,
@@ -20,7 +21,7 @@ from pipelines.parsers.embedded.package import Part
 from pipelines.parsers.misnamed import read_misnamed
 from pipelines.parsers.structure import blocks
 from pipelines.parsers.structure.blocks import Block, Document
-from pipelines.parsers.structure.tables import Row
+from pipelines.parsers.structure.tables import Row, Table
 from pipelines.parsers.tabular.grid import grid_blocks
 from pipelines.parsers.tabular.workbooks.cells import Cells
 from pipelines.parsers.tabular.workbooks.look import Looks
@@ -44,7 +45,7 @@ def read(data: bytes, limits: ReadLimits) -> Document:
         if sheet.typ == SheetTypeEnum.WorkSheet:
             cells = Cells(_loaded(workbook, sheet.name), look)
             found += [*grid_blocks(cells.rows), *cells.loose_notes]
-        found += look.drawings
+        found += (replace(each, holds_records=False) if isinstance(each, Table) else each for each in look.drawings)
         content += [blocks.heading(1, sheet.name if Document(found).has_text else ""), *found]
     return Document(content, "spreadsheet")
 

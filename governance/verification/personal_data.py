@@ -13,11 +13,12 @@ SAMPLE = 20
 
 def suspects(catalog: Catalog, source: str) -> dict[str, set[str]]:
     """For each document with a suspect passage, the types that it may still hold."""
-    settings, found = catalog.settings.source(source), defaultdict(set)
+    settings = catalog.settings.source(source)
     if settings.pii.keeps("all") or not (sample := _sample(catalog, settings.tenant, source)):
         return {}
     from privacy.second_look import suspected
 
+    found: dict[str, set[str]] = defaultdict(set)
     for name, text in sample:
         found[name] |= suspected(text, settings.pii, catalog.settings.models.names)
     return {name: kinds for name, kinds in found.items() if kinds}

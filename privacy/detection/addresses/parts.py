@@ -1,5 +1,9 @@
 """The parts of an address in an alphabetic script, as patterns. Every repetition is bounded."""
 
+import re
+
+from privacy.detection.dictionary import CALENDAR, PRODUCTS, is_english
+
 
 def _any_of(words: str) -> str:
     return f"(?i:{'|'.join(sorted(words.split(), key=len, reverse=True))})"
@@ -15,7 +19,7 @@ WORD = (
     rf"(?:(?:[dl]'|[ae]l-)?{CAPITAL}[^\W\d_]{{0,30}}+(?:['-][^\W\d_]{{1,24}}+){{0,3}}+|[0-9]{{1,3}}(?:st|nd|rd|th))(?!\w)"
 )
 _PARTICLE = "(?:d[aeiou][lsnr]?|dell[ae]|degli|dei|l[aeo]s?|van|von|am|an|im|op|upon|sur|y|e|i|na|nad|pod)"
-_SHORTENED = rf"(?:{CAPITAL}[^\W\d]?|Gen|Prof|Sta|Sto)\. ?"
+_SHORTENED = rf"(?:{CAPITAL}[^\W\d]?|Col|Gen|Prof|Sta|Sto)\. ?"
 _NAME_WORD = rf"(?:{_PARTICLE} ){{0,2}}(?:{_SHORTENED}){{0,2}}{WORD}"
 #: The name of a street, a building or a town.
 NAME = rf"{_NAME_WORD}(?: {_NAME_WORD}){{0,4}}"
@@ -37,7 +41,7 @@ KIND_BEFORE = _kinds(
     """rue avenue boulevard allée chemin impasse quai cours route place chaussée via viale corso piazza piazzale vicolo
     largo strada calle avenida paseo plaza camino carrera carretera carrer ronda rua travessa praça estrada alameda
     ulica aleja plac osiedle náměstí třída trg bulevardul calea улица проспект οδός λεωφόρος jalan c/""",
-    "r av avda bd ul al pl os nám str ул пр вул λεωφ",
+    "r av ave avda bd ul al pl os nám str ул пр вул λεωφ",
 )
 #: Kinds that end the name or follow it, before the house number, as in the Germanic languages, Finnish and Hungarian.
 ENDING = _any_of(
@@ -67,12 +71,20 @@ UNIT = (
 )
 #: Postcodes that look like nothing else: British, Canadian, Irish, Dutch, Portuguese, and a state's with its ZIP code.
 PLAIN_POSTCODE = (
-    r"(?:[A-Z]{1,2}[0-9][A-Z0-9]? ?[0-9][A-Z]{2}|[A-Z][0-9][A-Z] ?[0-9][A-Z][0-9]|[A-Z][0-9]{2} [A-Z][A-Z0-9]{3}"
-    r"|[0-9]{4} ?[A-Z]{2}(?= [A-Z'])|[0-9]{4}-[0-9]{3}|[A-Z]{2},? [0-9]{5}(?:-[0-9]{4})?)(?!\w)"
+    r"(?:[A-Z]{1,2}[0-9][A-Z0-9]? ?[0-9][A-Z]{2}|(?:[A-Z]{2} )?[A-Z][0-9][A-Z] ?[0-9][A-Z][0-9]"
+    r"|[A-Z][0-9]{2} [A-Z][A-Z0-9]{3}|[0-9]{4} ?[A-Z]{2}(?= [A-Z'])|[0-9]{4}-[0-9]{3}"
+    r"|[A-Z]{2},? [0-9]{5}(?:-[0-9]{4})?)(?!\w)"
 )
 POSTCODE = (
     rf"(?:{PLAIN_POSTCODE}|(?:[A-Z]{{1,2}}-)?(?:[0-9]{{5}}-[0-9]{{3,4}}|[0-9]{{2}}-[0-9]{{3}}|[0-9]{{3}} [0-9]{{2}}"
-    rf"|[0-9]{{4,6}}|[0-9]{{3}}(?= {CAPITAL})))(?![\w%]|[ .,:/-][0-9]{{2}})"
+    rf"|[0-9]{{4,6}}|[0-9]{{3}}(?= {CAPITAL}|\n|$)))(?![\w%]|[ .,:/-][0-9]{{2}})"
 )
 #: What parts two parts: a space, a comma, or the end of a line, which a mail may have quoted.
 GAP = r"(?:(?:[ ,\\]{0,4}\n[ >,]{0,8}){1,2}|,? ?<br> ?|, {0,2}| - | {1,2})"
+YEAR = re.compile(r"(?:19|20)\d\d")
+
+
+def is_foreign(name: str) -> bool:
+    """Whether a word of it is a proper noun or of another language. Abbreviations, products and months are not."""
+    full = (word for word in re.findall(r"[^\W\d_]{3,}", name) if len(word) > 5 or word.istitle())
+    return any(not is_english(word) and word.lower() not in PRODUCTS | CALENDAR for word in full)

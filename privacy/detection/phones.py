@@ -85,11 +85,14 @@ def _is_excused(layout: Layout, match: re.Match[str]) -> bool:
 
 
 def _is_reached(layout: Layout, match: re.Match[str]) -> bool:
-    """Whether it follows `at`, `on` or `to`, and is grouped for dialling or stands in talk of phoning."""
+    """Whether it follows `at`, `on` or `to`, and is grouped for dialling, in use, or stands in talk of phoning."""
+    number = match[0]
     if not _REACHED_BY.search(layout.before(match.start())):
         return False
+    if _is_grouped(number) or number.endswith("0000"):
+        return _is_grouped(number)
     topical = _TOPIC.search(match.string, max(0, match.start() - _BESIDE), match.end() + _BESIDE)
-    return _is_grouped(match[0]) or (bool(topical) and not match[0].endswith("0000"))
+    return bool(topical) or (len(number) > 9 and bool(_line_types(number)))
 
 
 def _is_grouped(number: str) -> bool:
@@ -110,16 +113,22 @@ def other_forms(number: str) -> set[str]:
 
 
 def line_type(number: str) -> Literal["service", "mobile", "other"]:
-    """By its country code, or else by the numbering plans of a few large countries."""
     if not re.fullmatch(r"[\d\s()+./-]+", number):
         return "other"
-    from phonenumbers import PhoneNumberMatcher, PhoneNumberType, number_type
+    from phonenumbers import PhoneNumberType
 
-    regions = ["CN"] if re.fullmatch(_CHINESE_MOBILE, number) else LARGE_REGIONS
-    types = {number_type(match.number) for region in regions for match in PhoneNumberMatcher(number, region)}
+    types = _line_types(number)
     if types & {PhoneNumberType.TOLL_FREE, PhoneNumberType.SHARED_COST}:
         return "service"
     return "mobile" if PhoneNumberType.MOBILE in types else "other"
+
+
+def _line_types(number: str) -> set[int]:
+    """By its country code, or else by the numbering plans of a few large countries. None if no plan has it."""
+    from phonenumbers import PhoneNumberMatcher, number_type
+
+    regions = ["CN"] if re.fullmatch(_CHINESE_MOBILE, number) else LARGE_REGIONS
+    return {number_type(match.number) for region in regions for match in PhoneNumberMatcher(number, region)}
 
 
 def _valid(run: str) -> Iterator[tuple[int, str]]:
@@ -139,8 +148,8 @@ def _may_be_dialled(match: re.Match[str]) -> bool:
 
 
 def _quantity(match: re.Match[str]) -> bool:
-    """A signed decimal, or a size such as 17179869184 (16 GiB), which has the shape of a Chinese mobile number."""
-    return int(match[0]) % 2**20 == 0 if match[0].isdigit() else bool(re.fullmatch(r"\+\d+\.\d{1,6}", match[0]))
+    """A signed decimal, or a size or limit such as 17179869184 (16 GiB) or 2147483647."""
+    return (int(match[0]) + 1) % 2**20 < 2 if match[0].isdigit() else bool(re.fullmatch(r"\+\d+\.\d{1,6}", match[0]))
 
 
 def _balanced(match: re.Match[str]) -> Finding:

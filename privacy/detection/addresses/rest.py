@@ -27,7 +27,9 @@ def rest(text: str, start: int) -> Rest:
     seen: dict[str, str] = {}
     places, last = "", ""
     for _ in range(_MOST_PARTS):
-        if not (part := _PART.match(text, position)) or _begins_sentence(part) or (kind := _kind(part)) in seen:
+        if not (part := _PART.match(text, position)) or _begins_sentence(part):
+            break
+        if (kind := _kind(part)) in seen and not part["plain"]:
             break
         if kind == "place":
             if "country" in seen and "code" in seen:

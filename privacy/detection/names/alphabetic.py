@@ -19,7 +19,7 @@ from privacy.detection.names import casing, pinyin, rules
 from privacy.detection.names.cache import remembered
 from privacy.detection.names.lexicon import GREETINGS, RANKS, TITLES, WORD_NAMES, Lexicon
 from privacy.detection.names.reading import Reading
-from privacy.detection.names.runs import Run, is_capitalised, runs, span
+from privacy.detection.names.runs import Run, inside_sentence, is_capitalised, runs, span
 from privacy.detection.names.single_words import is_promising, threshold
 from privacy.detection.names.things import names_a_thing
 
@@ -79,6 +79,7 @@ class AlphabeticNames:
         for run in candidates:
             if len(run) > 1 or run[0].text.lower() not in terms or self._lexicon.proper(run[0].text):
                 worth = self._may_hold_name(run) if len(run) > 1 else is_promising(text, run[0], self._lexicon)
+                worth = worth or (inside_sentence(text, run[-1]) and reading.tells_of_someone(run))
                 (alike[tuple(word.text for word in run)] if worth else others).append(run)
         return [group for group in alike.values() if len(group[0]) > 1 or self._threshold(reading, group) < 1], others
 

@@ -25,6 +25,7 @@ _IN_LINE = rf"(?:[^\n|{HAN}。]|\n(?=[a-z]))"
 _SENTENCE = re.compile(rf"{_IN_LINE}{{30,400}}?(?<=[a-z]{{3}}[.!?]) (?={_IN_LINE}{{20}})|{_IN_LINE}{{1,400}}(?!\w)")
 _NOISE = re.compile(rf"{MASK}|{MARKUP.pattern}")
 _PROSE = re.compile(r"(?:^| )[a-z]{2,}(?![\w:/@])")
+_SOMEONE = re.compile(r"\b(?:[Hh](?:e|is|im|er)|[Ss]he)\b")
 _IN_TARGET = re.compile(r"\]\([^)]*$|://\S*$")
 
 
@@ -43,6 +44,11 @@ class Reading:
 
     def in_prose(self, run: Run) -> bool:
         return self._sentence(run) is not None
+
+    def tells_of_someone(self, run: Run) -> bool:
+        """Whether its sentence has a word such as `he` or `her`. Manuals and policies seldom do."""
+        sentence = self._sentence(run)
+        return bool(sentence and _SOMEONE.search(self.text, *sentence))
 
     def _glance(self, shown: Sequence[Run]) -> Iterator[tuple[Run, list[float]]]:
         windows = [self._window(run) for run in shown]

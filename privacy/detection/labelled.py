@@ -56,7 +56,7 @@ def labelled(layout: Layout) -> Iterator[Finding]:
 def _dates_of_birth(layout: Layout) -> Iterator[Finding]:
     """A rule's dates stay: a bound, as in `born 6 April 1960 or later`, and months in a text with no name field."""
     text = layout.text
-    if not re.search(r"(?i)birth|born|d[. ]?o[. ]?b|gebo|gebu|na[ics]|生", text):
+    if not re.search(r"birth|born|d[. ]?o[. ]?b|geb[ou]|na(?:iss|cim|sci)|生", text.lower()):
         return
     has_names = any(_NAME_LABEL.search(field.label) for field in layout.fields)
     for match in _DATE.finditer(text):

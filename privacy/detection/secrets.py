@@ -54,7 +54,8 @@ def secrets(layout: Layout) -> Iterator[Finding]:
     for match in _AUTHORISATION.finditer(text):
         if _random(match[1]):
             yield Finding(match.start(1), match.start(1) + len(match[1].rstrip(".")), "SECRET")
-    yield from _labelled(text)
+    if re.search("pass|pwd|pin|secret|token|key|identified|[密口秘令]", text.lower()):  # far quicker than the search
+        yield from _labelled(text)
     for field in layout.fields:
         if (name := _LABEL.search(field.label)) and (cell := _CELL_VALUE.fullmatch(text, field.start, field.end)):
             yield from _value(cell, password=bool(name["password"]), assigned=name.start() == 0)

@@ -20,6 +20,7 @@ _STREET = re.compile(
     rf"(?P<trailing>(?<=[Ss]tr)\.|\.(?={_AFTER})| (?:{parts.KIND_AFTER}|{parts.ENDING}|{parts.PLAIN_KIND}))?"
     rf"(?P<after>(?(before)(?!,? [0-9]{{4}})){_AFTER})?(?(before)|(?(after)|(?!)))"
 )
+_WITH_DIGIT = re.compile(r"^[^\n0-9]*+[0-9].*", re.MULTILINE)
 _BOX = re.compile(r"\b(?i:P\.? ?O\.? Box|Postfach|Postbus|Boîte postale|Apartado|Casella postale) [0-9]{1,6}\b")
 _PLAIN_KIND = re.compile(rf"\w.* {parts.PLAIN_KIND}")
 _VAGUE_KIND = re.compile(rf"(.*\w) {parts.VAGUE_KIND}")
@@ -43,9 +44,7 @@ _LOWER_CASE = re.compile(
     rf"(?<=at |to |is |.: )[0-9]{{1,5}}[a-z]? (?:(?!(?:the|an?|of|on|in|from|per|and|or) )[a-z]{{2,20}} ){{1,3}}"
     rf"{parts.PLAIN_KIND}"
 )
-_UNCAPITALISED = re.compile(
-    r"^(?=.*[0-9]).(?:[^A-Z\n]|I\b|(?<=[.?!] )[A-Z]){8,1000}+$(?:\n[^A-Z\n]{1,60}+$){0,6}", re.MULTILINE
-)
+_UNCAPITALISED = re.compile(r".(?:[^A-Z\n]|I\b|(?<=[.?!] )[A-Z]){8,1000}+$(?:\n[^A-Z\n]{1,60}+$){0,6}", re.MULTILINE)
 _MENTIONS_ONE = re.compile(rf"\b(?:address|lives? at|{parts.PLAIN_KIND})|{parts.ENDING} [0-9]")
 
 _PREFIX = re.compile(
@@ -55,7 +54,7 @@ _PREFIX = re.compile(
 
 def find(text: str) -> Iterator[tuple[int, int]]:
     yield from _numbered(text)
-    for line in _UNCAPITALISED.finditer(text):
+    for line in filter(None, (_UNCAPITALISED.match(text, each.start()) for each in _WITH_DIGIT.finditer(text))):
         if _MENTIONS_ONE.search(line[0]) and len(recased := _recased(line[0])) == len(line[0]):
             yield from ((line.start() + start, line.start() + end) for start, end in _numbered(recased))
     yield from ((box.start(), rest(text, box.end()).end) for box in _BOX.finditer(text))
@@ -70,12 +69,13 @@ def _recased(line: str) -> str:
 
 def _numbered(text: str) -> Iterator[tuple[int, int]]:
     position = 0
-    while street := _STREET.search(text, position):
-        if (end := _end(street)) and not _leads_to_another(street):
-            yield _start(street), end
-            position = end
-        else:  # its last number may be the first of an address
-            position = street.end("name")
+    for line in _WITH_DIGIT.finditer(text):
+        while street := _STREET.search(text, max(position, line.start()), line.end()):
+            if (end := _end(street)) and not _leads_to_another(street):
+                yield _start(street), end
+                position = end
+            else:  # its last number may be the first of an address
+                position = street.end("name")
 
 
 def _end(street: re.Match[str]) -> int | None:

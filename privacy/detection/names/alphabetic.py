@@ -77,14 +77,16 @@ class AlphabeticNames:
         alike: dict[tuple[str, ...], list[Run]] = defaultdict(list)
         others: list[Run] = []
         for run in candidates:
-            if len(run) > 1 or run[0].text.lower() not in terms or self._lexicon.proper(run[0].text):
-                worth = self._may_hold_name(run) if len(run) > 1 else is_promising(text, run[0], self._lexicon)
+            words = tuple(word for word in run if word.text.lower() not in terms or self._lexicon.proper(word.text))
+            if words or len(run) > 1:
+                worth = self._may_hold_name(run, words) if len(run) > 1 else is_promising(text, run[0], self._lexicon)
                 worth = worth or (inside_sentence(text, run[-1]) and reading.tells_of_someone(run))
                 (alike[tuple(word.text for word in run)] if worth else others).append(run)
         return [group for group in alike.values() if len(group[0]) > 1 or self._threshold(reading, group) < 1], others
 
-    def _may_hold_name(self, run: Run) -> bool:
-        return any(self._lexicon.rare(word.text) for word in run) or any(
+    def _may_hold_name(self, run: Run, telling: Run) -> bool:
+        """`telling` are those of its words that count by being rare."""
+        return any(self._lexicon.rare(word.text) for word in telling) or any(
             (word.text.lower() in _BEFORE_A_NAME and after.text.istitle())
             or (self._lexicon.surname(word.text) and self._lexicon.surname(after.text))
             for word, after in pairwise(run)
@@ -110,7 +112,7 @@ class AlphabeticNames:
             return threshold(reading.text, words, self._lexicon, in_prose=reading.in_prose(name))
         if name[0].text.lower() in PRODUCTS and name[0].text.lower() not in WORD_NAMES:
             return inf
-        return _SEVERAL if self._may_hold_name(name) else _ORDINARY
+        return _SEVERAL if self._may_hold_name(name, name) else _ORDINARY
 
 
 def _with_suffix(text: str, name: Finding) -> Finding:

@@ -22,7 +22,7 @@ Scores = dict[Run, list[float]]
 _POSSIBLE, _WORTH_READING = 0.01, 0.08  # for a second glance, and for reading the sentence
 _IN_LINE = rf"(?:[^\n|{HAN}。]|\n(?=[a-z]))"
 # A very short sentence says little, so it is read with the next.
-_SENTENCE = re.compile(rf"{_IN_LINE}{{30,400}}?(?<=[a-z]{{3}}[.!?]) (?={_IN_LINE}{{20}})|{_IN_LINE}{{1,400}}(?!\w)")
+_SENTENCE = re.compile(rf"{_IN_LINE}{{30,300}}?(?<=[a-z]{{3}}[.!?]) (?={_IN_LINE}{{20}})|{_IN_LINE}{{1,300}}(?!\w)")
 _NOISE = re.compile(rf"{MASK}|{MARKUP.pattern}")
 _PROSE = re.compile(r"(?:^| )[a-z]{2,}(?![\w:/@])")
 _SOMEONE = re.compile(r"\b(?:[Hh](?:e|is|im|er)|[Ss]he)\b")

@@ -51,7 +51,10 @@ _NAMED = label(
 _NAMED_AFTER = re.compile(r" ?\((?:office|fax|mobile|cell|home|work|phone)\)", re.IGNORECASE)
 _GROUPED = re.compile(rf"(?:\([0-9]{{1,5}}\)[ -]?)?[0-9]{{1,5}}(?:[-. ][0-9]{{2,8}}){{1,5}}{EXTENSION}?")
 # Much of Europe dials three groups of three, and an amount that large is mostly rounded.
-_THOUSANDS_OR_RANGE = re.compile(r"(?!\d{3} \d{3} (?!000)\d{3}$)[1-9]\d{0,2}(?:[ .]\d{3})+|\d+[05]-\d+[05]|\d{5}-\d{4}")
+_FIGURES = re.compile(
+    r"(?!\d{3} \d{3} (?!000)\d{3}$)[1-9]\d{0,2}(?:[ .]\d{3})+|\d+[05]-\d+[05]|\d{5}-\d{4}"
+    r"|\d+\.\d+[ -]\d+\.\d+.*|(?:19|20)\d\d [01]\d [0-3]\d"
+)
 _REACHED_BY = re.compile(r"\b(?:at|on|to|via|number(?: \w+){0,3} is):? $")
 _BESIDE = 120
 LARGE_REGIONS = ["US", "CN", "TW", "HK", "GB", "DE", "FR", "AU"]
@@ -96,7 +99,7 @@ def _is_reached(layout: Layout, match: re.Match[str]) -> bool:
 
 
 def _is_grouped(number: str) -> bool:
-    return bool(_GROUPED.fullmatch(number)) and not _THOUSANDS_OR_RANGE.fullmatch(number)
+    return bool(_GROUPED.fullmatch(number)) and not _FIGURES.fullmatch(number)
 
 
 def _fills_line(match: re.Match[str]) -> bool:

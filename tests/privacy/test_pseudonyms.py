@@ -157,6 +157,18 @@ def test_only_optional_types_that_are_in_use_change_a_policys_key(company):
     assert key(detect=["UK_NHS", "AU_TFN"]) == key(detect=["AU_TFN", "UK_NHS"]) != key(detect="UK_NHS") != key()
 
 
+def test_the_next_sync_scrubs_what_a_changed_detector_finds(open_office, monkeypatch):
+    with open_office() as office:
+        office.write("docs/lease.md", "The tenant's date of birth is 23 July 1991.")
+        with monkeypatch.context() as earlier:
+            earlier.setattr("privacy.scrubber.VERSION", "earlier")
+            earlier.setattr("privacy.detection.detector.labelled", lambda layout: [])
+            office.sync()
+        assert office.files_holding("July 1991")
+        office.sync()
+        assert not office.files_holding("July 1991")
+
+
 def test_each_value_is_replaced_in_its_place_even_where_values_touch():
     rng = random.Random(0)
     pieces = [(rng.choice(["Ann", " ", "张"]), rng.choice([None, "<ERASED>", "<PERSON_aaaaaa>"])) for _ in range(500)]

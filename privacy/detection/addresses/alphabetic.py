@@ -26,6 +26,7 @@ _PLAIN_KIND = re.compile(rf"\w.* {parts.PLAIN_KIND}")
 _VAGUE_KIND = re.compile(rf"(.*\w) {parts.VAGUE_KIND}")
 _FOREIGN_KIND = re.compile(rf"(?:...{parts.ENDING}| {parts.KIND_AFTER})$")
 _NOT_A_STREET = re.compile(r"(?:1[5-9]|20)\d\d, |.*(?:Google|Shared|Hard|Disk|Supreme|High) (?:Drive|Court)")
+_OTHER_NUMBER = re.compile(r", [0-9]{1,2},| (?:19|20)\d\d\b| [0-9]+ (?!is|was|has|as)[a-z]+s\b")
 _ALSO_ENGLISH = words("via place route plaza camino ronda al al. av bd os pl r r. str ul")
 
 _ANNOUNCED = re.compile(
@@ -97,20 +98,30 @@ def _leads_to_another(street: re.Match[str]) -> bool:
 def _signs(street: re.Match[str]) -> int:
     name = street["name"] + (street["trailing"] or "")
     lead = street.string[max(0, street.start() - 48) : street.start()]
-    foreign = is_foreign(street["name"])
-    if street["before"] and _PLAIN_KIND.match(name):
-        return 2
+    foreign, placed = is_foreign(street["name"]), bool(_PLACED.search(lead) or _ANNOUNCED.search(lead))
+    if street["before"] and (plain := _PLAIN_KIND.match(name)):
+        beyond = name[plain.end() :]  # a town, or the rest of a title such as `5 Year Road Map`
+        return 1 + (len(beyond) < 4 or is_foreign(beyond) or placed)
     if street["before"] and (vague := _VAGUE_KIND.match(name)):
-        dated = YEAR.fullmatch(street["before"])
-        return 1 + bool(_ANNOUNCED.search(lead) or (not dated and (is_foreign(vague[1]) or _PLACED.search(lead))))
+        return 1 + (not YEAR.fullmatch(street["before"]) and (is_foreign(vague[1]) or placed))
     if street["after"] and _FOREIGN_KIND.search(name):
         return 1 + (foreign and not YEAR.search(street["after"]))
     if kind := street["leading"]:
         named = foreign and (kind[0].isupper() or bool(street["before"] and name[0].islower()))
         return 1 + (named or kind.lower().split()[0] not in _ALSO_ENGLISH)
-    placed = _DESTINATION.search(lead) or (not name.isascii() and _PLACED.search(lead))
-    in_building = street["before"] and _PREFIX.search(lead)
-    return foreign + 2 * bool(_ANNOUNCED.search(lead)) + bool(in_building or (foreign and placed))
+    return _signs_without_kind(street, lead)
+
+
+def _signs_without_kind(street: re.Match[str], lead: str) -> int:
+    if _ANNOUNCED.search(lead):
+        return 2
+    if street["before"]:
+        foreign = is_foreign(street["name"])
+    else:  # the number may be an age, a year or a count, and the name that of a numbered thing: `Heathrow Terminal 5`
+        other = _OTHER_NUMBER.match(street.string, street.start("after"))
+        foreign = not other and is_foreign(street["name"].split()[-1])
+    placed = _DESTINATION.search(lead) or (not street["name"].isascii() and _PLACED.search(lead))
+    return foreign + bool((street["before"] and _PREFIX.search(lead)) or (foreign and placed))
 
 
 def _has_kind(name: str) -> bool:

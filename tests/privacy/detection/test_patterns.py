@@ -106,6 +106,8 @@ def test_the_value_goes_and_the_words_around_it_stay(found, detector, kind, temp
         "The engine runs at 1200-1500 rpm, and sales rose to 125 400 000.",
         "We moved to Drupal 10 on Windows 11, 2024 Edition. See Chapter 3, Unit 2, and Route 53.",
         "The 2024 Food Drive starts at Level 2. Take 5 Steps Forward via Slack 3 times.",
+        "Meet at Starbucks 10 minutes early, at Heathrow Terminal 5, or at Berlin 2024, Germany.\n\n5 Year Road Map",
+        "Prices rose to 12.50 13.75 on 2024 05 12, and the limit to 2147483647.",
         "通过这个渠道3号就能收到。",
         "我们在北京开会，坐地铁10号线。",
     ],

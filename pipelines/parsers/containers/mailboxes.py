@@ -20,7 +20,7 @@ from pipelines.parsers.dates import moment
 from pipelines.parsers.email.headers import header
 
 # Some programs leave "From " at the start of a line of text as it is, so the line must also hold a time.
-_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:- ?\r?\n|\S.* \d\d?:\d\d\b.*\d{4}\b)")
+_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:- ?\r?\n|\S[^\r]{0,300} \d\d?:\d\d\b[^\r]{0,40}\d{4}\b[^\r]*\r*$)")
 _QUOTED = re.compile(rb"(?m)^>(>*From )")
 _HEADERS_END = re.compile(rb"\n\r?\n")
 _UNFIT_FOR_A_NAME = re.compile(r"[/\\\x00-\x1f\ud800-\udfff]")
@@ -50,8 +50,9 @@ def _messages(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
             lines.append(line)
         elif line.strip():
             raise UnreadableError("not a mailbox in the mbox format; export it again")
-    if start:
-        yield start, b"".join(lines).rstrip()
+    if not start:
+        raise UnreadableError("holds no message, as after a failed export; export it again, or remove it")
+    yield start, b"".join(lines).rstrip()
 
 
 def _named(raw: bytes, member: Member) -> Member:
@@ -63,8 +64,8 @@ def _named(raw: bytes, member: Member) -> Member:
         sent = parsedate_to_datetime(fields.get("date", ""))
     with suppress(UnreadableError, HeaderParseError):
         subject = _UNFIT_FOR_A_NAME.sub(" ", header(fields.get("subject", "")))
-    identity = fields.get("message-id") or repr([fields.get(name) for name in ("from", "to", "date")])
-    code = _digest(identity.strip().encode(errors="replace"))[:6]
+    identity = fields.get("message-id") or " ".join(fields.get(name, "") for name in ("from", "to", "date"))
+    code = _digest("".join(identity.split()).encode(errors="replace"))[:6]
     # A subject is never cut short: the scrubber would not know half of a name or number.
     words = [sent.date().isoformat() if sent else "undated", *(subject.split() if len(subject) <= 200 else ())]
     return replace(member, path=f"{' '.join(words)} [{code}]", modified=moment(sent))

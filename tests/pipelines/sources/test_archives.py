@@ -130,6 +130,13 @@ def test_messages_keep_their_names_and_stamps_when_others_come_and_go(source_of)
     assert source.read(first.path).endswith(b"From Monday on, walk.\nFrom the desk\n")
 
 
+@pytest.mark.parametrize("data", [b"", b"Subject: one mail\n", mailbox(("A", "a"), ("B", "b")).replace(b"\n", b"\r")])
+def test_what_is_no_mailbox_is_listed_and_hides_the_messages_from_before(source_of, data):
+    (entry,) = (source := source_of("x.mbox", data)).entries()
+    assert entry.hides_members
+    assert "export it again" in outcomes(source)["x.mbox"]
+
+
 def test_a_zipped_copy_of_a_restricted_folder_stays_restricted(office):
     rules = [{"path": "pay/**", "readers": ["group:hr"]}, {"path": "open/**", "readers": ["everyone"]}]
     office.source(rules=rules, readers=["user:ana", "user:bo"])

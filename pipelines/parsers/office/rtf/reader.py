@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from pipelines.parsers.embedded import graphics, pictures
@@ -85,8 +84,6 @@ class Reader:
 
     def _decoded(self, text: bytes, state: _State) -> str:
         encoding = self._fonts.get(state.font, self._fonts[None]).encoding
-        with suppress(UnicodeError):
-            return text.decode(encoding or "utf-8")  # programs that name no code page often mean UTF-8
         return text.decode(encoding or "cp1252", "replace")
 
     def _write(self, text: str, state: _State) -> None:

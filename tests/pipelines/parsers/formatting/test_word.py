@@ -183,6 +183,10 @@ def test_rtf_as_word_writes_it(text_of):
     assert text_of("a.rtf", typed) == "☐ Yes ☒ No\n\n[café](https://w.example)\n\nIn a box."
 
 
+def test_rtf_with_text_that_ignores_its_code_page(text_of):
+    assert text_of("a.rtf", r"{\rtf1\ansi\ansicpg1252 Café 年假 🙂\par}") == "Café 年假 🙂"
+
+
 def test_a_deleted_item_takes_no_number_and_a_prompt_is_no_text(text_of):
     add_lists(document := docx.Document())
     deleted = numbered(f"<w:del {CHANGE}><w:r><w:delText>Old</w:delText></w:r></w:del>", 71)

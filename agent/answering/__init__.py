@@ -1,1 +1,1 @@
-"""The way of a question: search, rank, quote or hand to a model, and record."""
+"""From passages to a quoted answer: excerpts, their ranking, editions and confidence."""

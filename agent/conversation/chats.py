@@ -3,8 +3,8 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from agent.answering.answerer import Answerer
 from agent.conversation import memory
+from agent.questions.answerer import Answerer
 from agent.specialists import specs
 from catalog.access.identity import Identity
 from catalog.agents import chats, provenance

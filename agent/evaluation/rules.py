@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from agent.answering.answerer import Answer
 from agent.evaluation.cases import Case, Resolved
+from agent.questions.answerer import Answer
 from agent.specialists.context import MARKS
 from ragtrail.common.text.characters import PLACEHOLDER
 from ragtrail.common.text.scrubbed import EMPTY, ScrubbedText, rewritten

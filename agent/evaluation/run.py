@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from agent.answering.answerer import Answerer
 from agent.evaluation import cases, judge, rules
 from agent.evaluation.cases import Resolved
 from agent.evaluation.rules import Checks, Observed
+from agent.questions.answerer import Answerer
 from agent.registry import service
 from agent.specialists.specs import AgentSpec
 from catalog.agents import registry

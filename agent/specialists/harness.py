@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from functools import partial
 from itertools import chain
 
-from agent.answering import completing, searching
 from agent.answering.draft import Draft
 from agent.answering.phrases import say
 from agent.answering.ranking import Evidence
-from agent.answering.task import Task
 from agent.citations import checking, second_opinion
 from agent.llm import Model
 from agent.llm.calls import REPAIRS
 from agent.llm.replies import dumped
+from agent.questions import completing, searching
+from agent.questions.task import Task
 from agent.specialists import router, specialist, specs
 from agent.specialists.context import MARKS, Context, Source, conversation
 from agent.specialists.sources import context_for, search_again

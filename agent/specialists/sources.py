@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from agent.answering import searching
 from agent.answering.ranking import Evidence
-from agent.answering.task import Task
 from agent.conversation import memory
 from agent.conversation.history import from_session
 from agent.llm import ToolSchema, tokens
 from agent.llm.replies import dumped
+from agent.questions import searching
+from agent.questions.task import Task
 from agent.specialists import specialist, specs
 from agent.specialists.context import Context, Source
 from catalog.settings.agents import Llm

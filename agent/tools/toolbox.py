@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from pydantic import BaseModel, JsonValue, ValidationError
 
-from agent.answering.injection import looks_like_instructions
-from agent.answering.task import Task
 from agent.limits.allowance import within
 from agent.llm import ToolCall
 from agent.llm.replies import complaints
+from agent.questions.injection import looks_like_instructions
+from agent.questions.task import Task
 from agent.specialists.context import Source
 from agent.tools.approvals import queueing, sharing
 from agent.tools.approvals.arguments import RealArguments

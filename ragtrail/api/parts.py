@@ -12,7 +12,7 @@ from governance import interrupted
 from retrieval.projection import Projection
 
 if TYPE_CHECKING:
-    from agent.answering.answerer import Answerer
+    from agent.questions.answerer import Answerer
     from retrieval.search import Searcher
 
 
@@ -32,7 +32,7 @@ class Parts:
 
     @cached_property
     def answerer(self) -> "Answerer":
-        from agent.answering.answerer import Answerer
+        from agent.questions.answerer import Answerer
 
         return Answerer(self.catalog, self.searcher)
 

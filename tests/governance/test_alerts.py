@@ -15,7 +15,7 @@ import pytest
 import sqlalchemy as sa
 
 import ragtrail
-from agent.answering.answerer import Answerer
+from agent.questions.answerer import Answerer
 from catalog import notices
 from catalog.schema.base import now
 from catalog.schema.knowledge import sources

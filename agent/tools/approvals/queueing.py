@@ -4,7 +4,7 @@ import re
 import secrets
 
 from agent.answering.phrases import say
-from agent.answering.task import Task
+from agent.questions.task import Task
 from agent.tools.approvals import outcomes, sharing
 from agent.tools.approvals.arguments import RealArguments
 from agent.tools.tool import ToolError

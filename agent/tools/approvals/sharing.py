@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
-from agent.answering.task import Task
 from agent.citations.numbers import figures
+from agent.questions.task import Task
 from catalog.access.identity import Identity
 from catalog.agents import provenance, tool_calls
 from catalog.audit import chain

@@ -8,11 +8,11 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.answering import searching
-from agent.answering.task import Task
 from agent.citations import claims
 from agent.citations.numbers import figures
 from agent.conversation import memory
+from agent.questions import searching
+from agent.questions.task import Task
 from agent.specialists.context import Source
 from agent.specialists.specs import BUILT_IN_TOOL_VERSION as VERSION
 from agent.tools.kinds.declared import as_text

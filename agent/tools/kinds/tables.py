@@ -1,7 +1,7 @@
 """The typed tool over the tables that an agent is granted."""
 
-from agent.answering.task import Task
 from agent.llm.replies import dumped
+from agent.questions.task import Task
 from agent.specialists.context import Source
 from agent.specialists.specs import BUILT_IN_TOOL_VERSION
 from agent.tables.querying import query

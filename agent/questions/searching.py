@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from agent.answering import completing, quoting, ranking
+from agent.answering import quoting, ranking
 from agent.answering.draft import Draft
 from agent.answering.ranking import Evidence
-from agent.answering.task import Task
 from agent.citations.checking import cite
+from agent.questions import completing
+from agent.questions.task import Task
 from privacy import vault
 from ragtrail.common.text.questions import LONGEST_QUESTION
 from ragtrail.common.text.scrubbed import joined, rewritten

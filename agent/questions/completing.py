@@ -7,8 +7,8 @@ from heapq import nlargest
 from agent.answering.draft import Draft
 from agent.answering.excerpts import Excerpt, excerpts
 from agent.answering.ranking import Evidence
-from agent.answering.task import Task
 from agent.conversation import follow_ups
+from agent.questions.task import Task
 from privacy import vault
 from ragtrail.common.text.questions import LONGEST_QUESTION
 from ragtrail.common.text.scrubbed import ScrubbedText, derived

@@ -4,15 +4,15 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from agent.answering import caveats, searching
 from agent.answering.draft import Draft
-from agent.answering.injection import looks_like_instructions
 from agent.answering.phrases import say
 from agent.answering.steps import Steps
-from agent.answering.task import Task
 from agent.conversation.history import from_client, from_session
 from agent.limits import budgets
 from agent.limits.allowance import Allowance
+from agent.questions import caveats, searching
+from agent.questions.injection import looks_like_instructions
+from agent.questions.task import Task
 from agent.registry import service
 from agent.specialists import specs
 from agent.specialists.specs import AgentSpec
@@ -193,7 +193,7 @@ def _record(task: Task, draft: Draft) -> str:
         with task.catalog.write() as db:
             budgets.tally(db, task.identity, task.counts)
     if task.catalog.settings.llm and (endpoint := _collector()):
-        from agent.answering import tracing
+        from agent.questions import tracing
 
         facts = {"answer": answer_id, "status": draft.status, "tenant": task.identity.tenant, "agent": task.agent.name}
         tracing.export(endpoint, task.trace, task.steps, facts)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from agent.answering.draft import Draft
 from agent.answering.phrases import say
-from agent.answering.task import Task
+from agent.questions.task import Task
 from catalog.schema.base import now
 from ragtrail.common.text.characters import PLACEHOLDER
 from ragtrail.common.text.scrubbed import joined, phrase

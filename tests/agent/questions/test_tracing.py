@@ -11,7 +11,7 @@ def test_spans_carry_the_answers_trace_and_no_text(acme, model, monkeypatch):
     from opentelemetry.sdk.trace import TracerProvider
     from opentelemetry.trace import get_tracer_provider
 
-    from agent.answering import tracing
+    from agent.questions import tracing
     from tests.agent.shop import Shop
 
     model.script("Ten days [1]")

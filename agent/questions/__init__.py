@@ -1,0 +1,1 @@
+"""The way of a question: admit, search, quote or hand to a model, and record."""

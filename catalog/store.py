@@ -21,7 +21,7 @@ class Catalog(Database):
         """`despite_faults` falls back on the last whole ragtrail.yaml if the present one cannot be used."""
         self.home, self.state = home, home / STATE_FOLDER
         #: Set while this process has put a message into the outbox and not yet tried to deliver it.
-        self.notice_queued = threading.Event()
+        self.alert_queued = threading.Event()
         self._live = LiveSettings(home, self.state / "settings", despite_faults=despite_faults)
         if not self.state.exists():
             self.state.mkdir(mode=0o700, exist_ok=True)

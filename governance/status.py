@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from catalog import notices, rows
+from catalog import alerts, rows
 from catalog.access import readers
 from catalog.access.identity import Identity
 from catalog.access.rules import Rules
@@ -103,6 +103,6 @@ def operator_notices(catalog: Catalog, tenants: Collection[str], *, beyond_tenan
         for tenant, name, count in retired_sources(catalog)
         if tenant in tenants or (beyond_tenants and tenant not in catalog.settings.tenant_names)
     ]
-    if beyond_tenants and (waiting := notices.undelivered(catalog)):
+    if beyond_tenants and (waiting := alerts.undelivered(catalog)):
         found.append(f"{len(waiting):,} messages wait for the webhook: {waiting[-1]}.")
     return found

@@ -16,8 +16,7 @@ from catalog.settings import Settings
 from catalog.settings.base import suggestion
 from catalog.store import Catalog
 from governance import interrupted
-from governance.alerts import conditions as alerts
-from governance.alerts import delivery
+from governance.alerts import conditions, delivery
 from governance.backup import drafts
 from governance.retention import clock, expiry
 from pipelines import sync as pipeline
@@ -116,7 +115,7 @@ def _rescrub(batch: Batch, projection: Projection) -> int:
 
 def _upkeep(catalog: Catalog, projection: Projection) -> None:
     try:
-        alerts.announce(catalog)
+        conditions.announce(catalog)
         interrupted.finish(catalog, projection)
         expiry.apply(catalog)
         _flag_lost_calls(catalog)
@@ -124,7 +123,7 @@ def _upkeep(catalog: Catalog, projection: Projection) -> None:
     except Exception as error:
         raise RagtrailError(f"The upkeep after the sync failed: {describe(error)}") from None
     finally:
-        if catalog.notice_queued.is_set():  # under Dagster, no operation of the API ends after this
+        if catalog.alert_queued.is_set():  # under Dagster, no operation of the API ends after this
             delivery.deliver(catalog)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import NamedTuple
 
-from catalog import notices
+from catalog import alerts
 from catalog.access.identity import Identity
 from catalog.agents import tallies
 from catalog.database import Connection, insert
@@ -78,4 +78,4 @@ def _warn(catalog: Catalog, tenant: str, scope: str, state: str) -> None:
     message = f"This month's token budget of {whose} {state}. See `ragtrail usage`."
     logging.getLogger("ragtrail").warning(message)
     key = catalog.keys.digest("budget warning", tenant, scope, f"{now():%Y-%m}", state)
-    notices.queue(catalog, f"budget {key}", tenant, "budget", message)
+    alerts.queue(catalog, f"budget {key}", tenant, "budget", message)

@@ -1,6 +1,18 @@
 """The catalog's tables, a module for each subject. Importing this package registers them all."""
 
-from catalog.schema import agents, audit, doors, erasure, knowledge, models, operations, registry, tables
+from catalog.schema import agents, audit, doors, erasure, knowledge, models, notices, operations, registry, tables
 from catalog.schema.base import metadata
 
-__all__ = ["agents", "audit", "doors", "erasure", "knowledge", "metadata", "models", "operations", "registry", "tables"]
+__all__ = [
+    "agents",
+    "audit",
+    "doors",
+    "erasure",
+    "knowledge",
+    "metadata",
+    "models",
+    "notices",
+    "operations",
+    "registry",
+    "tables",
+]

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 from catalog.schema.base import Indexed, Key, column, table
 
 
-class Notice(NamedTuple):
+class Alert(NamedTuple):
     key: Key[str]  # a keyed hash, since a caller's key may name a user
     tenant: str
     kind: str
@@ -17,4 +17,4 @@ class Notice(NamedTuple):
     problem: str | None  # why the last try failed
 
 
-notices = table("notices", Notice)
+alerts = table("alerts", Alert)

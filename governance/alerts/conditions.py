@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import sqlalchemy as sa
 
-from catalog import notices, rows
+from catalog import alerts, rows
 from catalog.documents import indexes
 from catalog.documents.freshness import is_fresh
 from catalog.schema.knowledge import Source, documents
@@ -23,7 +23,7 @@ def announce(catalog: Catalog) -> None:
     for row in rows.find(catalog, Source):
         if catalog.settings.has_source(row.tenant, row.name):
             for kind, message in _troubles(catalog.settings.source(row.name), row):
-                notices.queue(catalog, f"{kind} {row.name} {row.last_success}", row.tenant, kind, message)
+                alerts.queue(catalog, f"{kind} {row.name} {row.last_success}", row.tenant, kind, message)
     delivery.deliver(catalog)
 
 

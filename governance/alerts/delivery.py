@@ -2,9 +2,9 @@
 
 from datetime import timedelta
 
-from catalog import notices
+from catalog import alerts
 from catalog.schema.base import now
-from catalog.schema.operations import Notice
+from catalog.schema.operations import Alert
 from catalog.settings.operations import Notify
 from catalog.store import Catalog
 from ragtrail.common.errors import RagtrailError
@@ -15,21 +15,21 @@ _AT_ONCE = 10  # DingTalk shuts out a bot that sends more than 20 messages a min
 
 def deliver(catalog: Catalog) -> None:
     """Post what is due, oldest first, until one fails. Never raises; never call it inside a write."""
-    catalog.notice_queued.clear()
+    catalog.alert_queued.clear()
     if not (settings := catalog.settings.notify):
         return
-    with notices.logging_failure():
-        for notice in notices.due(catalog, now(), _AT_ONCE):
-            if notices.take(catalog, notice, now() + min(_FIRST_WAIT * 2 ** min(notice.attempts, 10), _LONGEST_WAIT)):
-                _post(catalog, settings, notice)
+    with alerts.logging_failure():
+        for alert in alerts.due(catalog, now(), _AT_ONCE):
+            if alerts.take(catalog, alert, now() + min(_FIRST_WAIT * 2 ** min(alert.attempts, 10), _LONGEST_WAIT)):
+                _post(catalog, settings, alert)
 
 
-def _post(catalog: Catalog, settings: Notify, notice: Notice) -> None:
+def _post(catalog: Catalog, settings: Notify, alert: Alert) -> None:
     from governance.alerts import webhooks
 
     try:
-        webhooks.post(settings, notice)
+        webhooks.post(settings, alert)
     except RagtrailError as error:
-        notices.record_try(catalog, notice, str(error), is_last=now() - notice.created > _GIVE_UP_AFTER)
+        alerts.record_try(catalog, alert, str(error), is_last=now() - alert.created > _GIVE_UP_AFTER)
         raise
-    notices.record_try(catalog, notice, None, is_last=True)
+    alerts.record_try(catalog, alert, None, is_last=True)

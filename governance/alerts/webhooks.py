@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 import httpx
 
-from catalog.schema.operations import Notice
+from catalog.schema.operations import Alert
 from catalog.settings.operations import Notify
 from ragtrail.common.environment import expand
 from ragtrail.common.errors import UnavailableError
@@ -32,12 +32,12 @@ class _Request:
     verdict: str | None = None  # the reply's field that is not 0 when the platform refuses with HTTP 200
 
 
-def post(settings: Notify, notice: Notice) -> None:
+def post(settings: Notify, alert: Alert) -> None:
     """Raise UnavailableError unless the platform took it. The URL is a secret, so no message repeats it."""
     try:
         url = httpx.URL(expand(settings.url))
         shape = _FORMATS[settings.format or _FORMAT_OF_HOST.get(url.host, "json")]
-        request = shape(notice, expand(settings.secret or ""))
+        request = shape(alert, expand(settings.secret or ""))
         reply = httpx.post(
             url.copy_merge_params(request.query) if request.query else url,
             content=_encoded(request.body),
@@ -63,41 +63,41 @@ def _encoded(body: Mapping[str, object]) -> bytes:
     return json.dumps(body, ensure_ascii=False).encode()
 
 
-def _text(notice: Notice) -> str:
+def _text(alert: Alert) -> str:
     """Always starts with the product's name, which can therefore be a bot's required keyword."""
-    return f"ragtrail ({notice.tenant}): {notice.message}"
+    return f"ragtrail ({alert.tenant}): {alert.message}"
 
 
 def _signature(key: str, message: str) -> str:
     return base64.b64encode(hmac.digest(key.encode(), message.encode(), "sha256")).decode()
 
 
-def _json(notice: Notice, secret: str) -> _Request:
-    event = {"id": notice.key, "kind": notice.kind, "tenant": notice.tenant, "message": notice.message}
-    event["time"] = notice.created.isoformat(timespec="seconds")
+def _json(alert: Alert, secret: str) -> _Request:
+    event = {"id": alert.key, "kind": alert.kind, "tenant": alert.tenant, "message": alert.message}
+    event["time"] = alert.created.isoformat(timespec="seconds")
     signature = hmac.digest(secret.encode(), _encoded(event), "sha256").hex()
     return _Request(event, headers={"X-Ragtrail-Signature": f"sha256={signature}"} if secret else {})
 
 
-def _slack(notice: Notice, _: str) -> _Request:
-    return _Request({"text": html.escape(_text(notice), quote=False), "mrkdwn": False})
+def _slack(alert: Alert, _: str) -> _Request:
+    return _Request({"text": html.escape(_text(alert), quote=False), "mrkdwn": False})
 
 
-def _feishu(notice: Notice, secret: str) -> _Request:
+def _feishu(alert: Alert, secret: str) -> _Request:
     # Feishu reads `<at ...>` in plain text as a mention, and has no escape for it.
-    body = {"msg_type": "text", "content": {"text": _text(notice).replace("<", "＜")}}
+    body = {"msg_type": "text", "content": {"text": _text(alert).replace("<", "＜")}}
     seconds = str(int(time.time()))
     signed = {"timestamp": seconds, "sign": _signature(f"{seconds}\n{secret}", "")} if secret else {}
     return _Request(body | signed, verdict="code")
 
 
-def _dingtalk(notice: Notice, secret: str) -> _Request:
+def _dingtalk(alert: Alert, secret: str) -> _Request:
     milliseconds = str(int(time.time() * 1000))
     signed = {"timestamp": milliseconds, "sign": _signature(secret, f"{milliseconds}\n{secret}")} if secret else {}
-    return _Request({"msgtype": "text", "text": {"content": _text(notice)}}, query=signed, verdict="errcode")
+    return _Request({"msgtype": "text", "text": {"content": _text(alert)}}, query=signed, verdict="errcode")
 
 
-_FORMATS: dict[str, Callable[[Notice, str], _Request]] = {
+_FORMATS: dict[str, Callable[[Alert, str], _Request]] = {
     "json": _json,
     "slack": _slack,
     "feishu": _feishu,

@@ -12,7 +12,7 @@ from catalog.store import Catalog
 from governance.text_removal.agents import Memories, Prompts, ToolCalls, Usage
 from governance.text_removal.answers import Answers, AuditLog, Ratings
 from governance.text_removal.contract import Edit, Edits, ErasedDocuments, ErasedUser, Expiry, R, Rewrite, StoredText
-from governance.text_removal.labels import KeyLabels, Links, Notices
+from governance.text_removal.labels import Alerts, KeyLabels, Links
 from governance.text_removal.tables import TableDecisions, TableRecords
 
 Removal = ErasedDocuments | ErasedUser | Rewrite | Expiry
@@ -21,7 +21,7 @@ _PERSONAL: Sequence[StoredText] = (Memories(), ToolCalls(), Usage())
 #: Ratings come before the answers with which they would vanish uncounted. The audit log comes last, because an
 #: interrupted erasure finds its user by the name that is still there.
 KINDS: Sequence[StoredText] = (
-    *(*_PERSONAL, Prompts(), TableRecords(), TableDecisions(), KeyLabels(), Notices(), Links()),
+    *(*_PERSONAL, Prompts(), TableRecords(), TableDecisions(), KeyLabels(), Alerts(), Links()),
     *(Ratings(), Answers(), AuditLog()),
 )
 Key = tuple[object, ...]

@@ -1,10 +1,10 @@
-"""Short texts that no scrubber has seen, and that only erasing a person changes: labels, notices and links."""
+"""Short texts that no scrubber has seen, and that only erasing a person changes: labels, alerts and links."""
 
 import sqlalchemy as sa
 
 from catalog.schema.doors import Credential, credentials
 from catalog.schema.knowledge import Reading, Version, contents, documents, readings, versions
-from catalog.schema.operations import Notice, notices
+from catalog.schema.operations import Alert, alerts
 from catalog.store import Catalog
 from governance.text_removal.contract import Edit, Edits, Rewrite, StoredText
 
@@ -20,15 +20,15 @@ class KeyLabels(StoredText):
             yield Edit("key_labels", Credential, listed, lambda row: row._replace(label=erased.erase(row.label)))
 
 
-class Notices(StoredText):
+class Alerts(StoredText):
     """They quote no document, but name sources, tables and tools, which may be called after someone."""
 
-    columns = (notices.c.message,)
+    columns = (alerts.c.message,)
 
     def rewrite(self, catalog: Catalog, rewrite: Rewrite) -> Edits:
         if erased := rewrite.erased:
-            waiting = (notices.c.tenant == rewrite.tenant) & notices.c.message.is_not(None)
-            yield Edit("notices", Notice, waiting, lambda row: row._replace(message=erased.erase(row.message)))
+            waiting = (alerts.c.tenant == rewrite.tenant) & alerts.c.message.is_not(None)
+            yield Edit("alerts", Alert, waiting, lambda row: row._replace(message=erased.erase(row.message)))
 
 
 class Links(StoredText):

@@ -3,7 +3,7 @@
 from agent.tables.cleaning import cleaner
 from agent.tables.extracting import extractor
 from agent.tables.querying import view
-from catalog import notices
+from catalog import alerts
 from catalog.access.identity import Identity
 from catalog.schema.tables import Handoff
 from catalog.store import Catalog
@@ -64,7 +64,7 @@ def _report(catalog: Catalog, table: Table, cleaned: list[str], error: str | Non
     # One message for each hand-off that leaves items, also where a crash kept the run that cleaned it from telling.
     message = f"Records of table '{table.name}' wait for review ({len(waiting):,} in all). See `ragtrail review`."
     for name in sorted({each.record.handoff for each in waiting}):
-        notices.queue(catalog, f"review {name}", table.tenant, "review", message)
+        alerts.queue(catalog, f"review {name}", table.tenant, "review", message)
     return TableRun(
         table=table.name,
         handoffs=shown,

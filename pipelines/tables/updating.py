@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from catalog import notices
+from catalog import alerts
 from catalog.store import Catalog
 from ragtrail.common.errors import RagtrailError, describe
 from ragtrail.results.tables import Cleaned, Extracted, TableRun
@@ -45,4 +45,4 @@ def _announce(catalog: Catalog, table: str, error: str) -> None:
         since = handoffs.last_done(catalog, table)
         tenant = catalog.settings.source(catalog.settings.tables[table].source).tenant
         message = f"Table '{table}' was not updated: {error}"
-        notices.queue(catalog, f"table {table} {since}", tenant, "table_failed", message)
+        alerts.queue(catalog, f"table {table} {since}", tenant, "table_failed", message)

@@ -8,6 +8,7 @@ from ragtrail.api.operations.conversations import Conversations
 from ragtrail.api.operations.documents import Documents
 from ragtrail.api.operations.governance import Governance
 from ragtrail.api.operations.lineage import Lineage
+from ragtrail.api.operations.notices import Notifying
 from ragtrail.api.operations.people import People
 from ragtrail.api.operations.questions import Questions
 from ragtrail.api.operations.review import Review
@@ -20,6 +21,7 @@ from ragtrail.api.remote import Remote
 class Client(
     Questions,
     Conversations,
+    Notifying,
     Auditing,
     Documents,
     Lineage,

@@ -125,7 +125,7 @@ class Host:
         self._parts.access.notice_departures()
 
     def finish_interrupted_work(self) -> bool:
-        with self._parts.delivering_notices():
+        with self._parts.delivering_alerts():
             return self._parts.finish_interrupted_work()
 
     def release_index(self) -> None:

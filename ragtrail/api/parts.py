@@ -43,12 +43,12 @@ class Parts:
         return interrupted.finish(self.catalog, self.projection)
 
     @contextmanager
-    def delivering_notices(self) -> Iterator[None]:
+    def delivering_alerts(self) -> Iterator[None]:
         """What the work inside queues for the webhook goes out when it ends, however it ends."""
         try:
             yield
         finally:
-            if self.catalog.notice_queued.is_set():
+            if self.catalog.alert_queued.is_set():
                 from governance.alerts import delivery
 
                 delivery.deliver(self.catalog)
@@ -72,5 +72,5 @@ class Parts:
         return text_removal.forget_leaver(self.catalog, tenant, user)
 
     def close(self) -> None:
-        with closing(self.catalog), self.delivering_notices():
+        with closing(self.catalog), self.delivering_alerts():
             self.projection.close()

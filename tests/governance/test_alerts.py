@@ -16,12 +16,11 @@ import sqlalchemy as sa
 
 import ragtrail
 from agent.questions.answerer import Answerer
-from catalog import notices
+from catalog import alerts
 from catalog.schema.base import now
 from catalog.schema.knowledge import sources
 from governance import interrupted, syncing
-from governance.alerts import conditions as alerts
-from governance.alerts import delivery
+from governance.alerts import conditions, delivery
 from ragtrail.common.errors import UnavailableError
 
 
@@ -56,7 +55,7 @@ def hook(office, monkeypatch):
 
 
 def tell(office, message="Hello", key="key"):
-    notices.queue(office.catalog, key, "acme", "test", message)
+    alerts.queue(office.catalog, key, "acme", "test", message)
     delivery.deliver(office.catalog)
 
 
@@ -148,7 +147,7 @@ def test_a_missing_variable_raises_nothing_and_loses_nothing(office, hook, monke
 @pytest.mark.parametrize("way", ["ask", "ask_in_group"])
 def test_what_an_answer_queues_is_posted_before_it_returns_even_if_it_fails(office, hook, monkeypatch, way):
     def ask(*_, **__):
-        notices.queue(base.parts.catalog, "key", "acme", "budget", "Used up")
+        alerts.queue(base.parts.catalog, "key", "acme", "budget", "Used up")
         assert hook.heard == []
         raise UnavailableError("No model.")
 
@@ -160,7 +159,7 @@ def test_what_an_answer_queues_is_posted_before_it_returns_even_if_it_fails(offi
 
 
 def test_what_the_upkeep_after_a_sync_queues_is_posted_without_the_api(office, hook, monkeypatch):
-    monkeypatch.setattr(interrupted, "finish", lambda catalog, _: notices.queue(catalog, "key", "acme", "test", "Late"))
+    monkeypatch.setattr(interrupted, "finish", lambda catalog, _: alerts.queue(catalog, "key", "acme", "test", "Late"))
     with syncing.running(office.catalog, office.base.projection, "docs", "dagster"):
         pass
     assert [each.body["message"] for each in hook.heard] == ["Late"]
@@ -168,7 +167,7 @@ def test_what_the_upkeep_after_a_sync_queues_is_posted_without_the_api(office, h
 
 def test_what_is_left_in_the_outbox_is_posted_on_closing(office, hook):
     with ragtrail.open(office.home) as base:
-        notices.queue(base.parts.catalog, "key", "acme", "budget", "Used up")
+        alerts.queue(base.parts.catalog, "key", "acme", "budget", "Used up")
     assert len(hook.heard) == 1
 
 
@@ -190,7 +189,7 @@ def test_a_stale_source_is_told_once_and_fails_the_check(office, hook):
     with office.catalog.write() as db:
         db.execute(sa.update(sources).values(last_success=now() - timedelta(hours=25)))
     for _ in range(2):
-        alerts.announce(office.catalog)
+        conditions.announce(office.catalog)
     assert [each.body["kind"] for each in hook.heard] == ["source_stale"]
     outcome = office.run("status", "--check", "--json")
     assert (outcome.status, outcome.json["ok"], office.run("status").status) == (1, False, 0)

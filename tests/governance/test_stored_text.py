@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from agent.conversation import memory
 from agent.registry import service
 from agent.tools.approvals.arguments import RealArguments
-from catalog import notices as notify
+from catalog import alerts as notify
 from catalog.access import credentials
 from catalog.agents import sessions
 from catalog.audit import answers
@@ -16,7 +16,7 @@ from catalog.schema import metadata
 from catalog.schema.agents import reservations, tallies, tool_calls
 from catalog.schema.base import now
 from catalog.schema.knowledge import readings, versions
-from catalog.schema.operations import notices
+from catalog.schema.operations import alerts
 from catalog.schema.tables import table_decisions, table_records
 from governance import text_removal
 from governance.audit import ratings
@@ -29,7 +29,7 @@ NAME, MAIL, WORD, USER = "Ingrid Solvang", "kim@example.com", "zeppelin", "quill
 TEXT = f"{NAME} and {MAIL} bought a {WORD}"
 HIDDEN = "<PERSON_aaaaaa>"  # stands for TEXT in the rows that keep their own originals
 ANSWERED_FOR = {str(column) for kind in text_removal.KINDS for column in kind.columns}
-OPERATORS_OWN = {"agent_versions.spec", "credentials.label", "notices.message"}
+OPERATORS_OWN = {"agent_versions.spec", "credentials.label", "alerts.message"}
 
 
 def call(office, name, state, places, text=TEXT, user=USER):
@@ -74,7 +74,7 @@ def plant_history(office, hit):
     with catalog.write() as db:
         for state in ("pending", "unknown", "done"):
             db.execute(call(office, state, state, places))
-        db.execute(sa.insert(notices).values(key="n", tenant="acme", kind="review", message=TEXT, created=now()))
+        db.execute(sa.insert(alerts).values(key="n", tenant="acme", kind="review", message=TEXT, created=now()))
         db.execute(sa.insert(tallies).values(**scope, name="tokens", day="2026-01-01", amount=1))
         db.execute(sa.insert(reservations).values(**scope, id="r", tokens=1, expires=now() + timedelta(days=1)))
 
@@ -131,7 +131,7 @@ def test_the_words_reach_every_column_that_a_kind_answers_for_and_none_that_is_d
 def test_erasing_a_subject_takes_only_the_mentions(planted):
     receipt = erased(planted, "--subject", NAME)
     assert holding(planted, "Ingrid") | holding(planted, "Solvang") == set()
-    once = ("memories", "prompts", "table_decisions", "key_labels", "notices", "links", "ratings")
+    once = ("memories", "prompts", "table_decisions", "key_labels", "alerts", "links", "ratings")
     assert (receipt["answers"], receipt["derived"]) == (1, dict.fromkeys(once, 1) | {"tool_calls": 3, "table_rows": 2})
     left = TEXT.replace(NAME, "<ERASED>")
     assert holding(planted, left) >= OPERATORS_OWN | {"ratings.comment", "memories.text", "tool_calls.result"}
@@ -207,4 +207,4 @@ def test_nothing_that_is_written_later_brings_a_subject_or_a_document_back(offic
     catalog.reload_settings()
     service.in_service(catalog, "acme")
     assert holding(office, "solvang") | holding(office, WORD) == set()
-    assert holding(office, "walrus") == {"memories.text", "ratings.comment", "notices.message", "agent_versions.spec"}
+    assert holding(office, "walrus") == {"memories.text", "ratings.comment", "alerts.message", "agent_versions.spec"}

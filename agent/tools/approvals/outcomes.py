@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from agent.tools.approvals.arguments import RealArguments
 from agent.tools.kinds import declared
 from agent.tools.tool import ToolError
-from catalog import notices
+from catalog import alerts
 from catalog.access.identity import Identity
 from catalog.agents import tool_calls
 from catalog.audit import chain
@@ -91,4 +91,4 @@ def _record(catalog: Catalog, db: Connection, call: ToolCall, outcome: Outcome) 
 
 def _tell_of_unknown(catalog: Catalog, call: ToolCall) -> None:
     message = f"It is not known whether the call {call.id} of the tool {call.tool} took effect. See `ragtrail review`."
-    notices.queue(catalog, f"outcome {call.id}", call.tenant, "approval", message)
+    alerts.queue(catalog, f"outcome {call.id}", call.tenant, "approval", message)

@@ -8,7 +8,7 @@ from agent.questions.task import Task
 from agent.tools.approvals import outcomes, sharing
 from agent.tools.approvals.arguments import RealArguments
 from agent.tools.tool import ToolError
-from catalog import notices
+from catalog import alerts
 from catalog.access.identity import Identity
 from catalog.agents import tool_calls
 from catalog.audit import chain
@@ -48,7 +48,7 @@ def submit(task: Task, tool: str, scrubbed: CallArguments, arguments: RealArgume
         task.notes += _warnings(task, db, call) if call.state == "pending" else []
     if call.state == "pending":
         message = f"A call of the tool {tool} waits for approval as {call.id}. See `ragtrail review`."
-        notices.queue(catalog, f"approval {call.id}", tenant, "approval", message)
+        alerts.queue(catalog, f"approval {call.id}", tenant, "approval", message)
     if call.state not in {"done", "rejected"}:
         raise OpenCall(call.id, call.state)
     task.notes.append(say(f"{call.state}_before", question, id=call.id))

@@ -7,13 +7,13 @@ from pathlib import Path
 import dagster as dg
 from tzlocal import get_localzone_name
 
-from catalog import notices
+from catalog import alerts
 from catalog.access.rules import Rules
 from catalog.documents.freshness import credible
 from catalog.schema.base import now
 from catalog.settings.schedule import MANUAL
 from catalog.store import Catalog
-from governance.alerts import conditions as alerts
+from governance.alerts import conditions
 from pipelines.orchestration.assets import downstream
 from pipelines.orchestration.failures import guarded
 from pipelines.orchestration.instance import history
@@ -88,8 +88,8 @@ def _report(instance: dg.DagsterInstance, home: Path) -> Decision:
     if problem := catalog.settings_problem:
         key = f"configuration {now().date()} {problem}"
         message = "Nothing is synced until ragtrail.yaml is mended; `ragtrail status` says what is wrong with it."
-        notices.queue(catalog, key, catalog.settings.tenant_names[0], "configuration_broken", message)
-    alerts.announce(catalog)  # which also delivers whatever else is queued
+        alerts.queue(catalog, key, catalog.settings.tenant_names[0], "configuration_broken", message)
+    conditions.announce(catalog)  # which also delivers whatever else is queued
     if problem:
         raise RagtrailError(problem)
     downstream.report_agents(instance, catalog.settings)

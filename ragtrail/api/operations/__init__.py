@@ -130,7 +130,7 @@ def operation(
             in_path, arguments = described.checked(described.signature.bind(self, *args, **kwargs).arguments)
             if self.backend.is_remote:
                 return cast(R, cast("Remote", self.backend).call(described, in_path, arguments))
-            with self._local.parts.delivering_notices():
+            with self._local.parts.delivering_alerts():
                 return cast(R, described.function(self, **in_path, **dict(arguments)))
 
         return call

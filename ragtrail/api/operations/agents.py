@@ -83,7 +83,7 @@ class Agents(Operations):
         from agent.evaluation import run
 
         path, parts = self._case_file(file), self._local.parts
-        with parts.delivering_notices():
+        with parts.delivering_alerts():
             return run.evaluate(
                 parts.catalog,
                 parts.answerer,

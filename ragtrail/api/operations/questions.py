@@ -84,7 +84,7 @@ class Questions(Operations):
         from agent.conversation import chats
 
         local = self._local
-        with local.parts.delivering_notices():
+        with local.parts.delivering_alerts():
             return chats.in_private(local.catalog, local.parts.answerer, local.identity(), platform, question)
 
     def end_private_chat(self, platform: str) -> None:
@@ -99,5 +99,5 @@ class Questions(Operations):
         local = self._local
         if local.caller.is_operator:
             raise UsageError("The operator sees everything; ask before a group as a user.")
-        with local.parts.delivering_notices():
+        with local.parts.delivering_alerts():
             return chats.in_group(local.catalog, local.parts.answerer, local.identity(), question)

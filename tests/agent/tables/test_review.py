@@ -2,7 +2,7 @@ import pytest
 import sqlalchemy as sa
 
 from agent.tables.querying import lineage
-from catalog import notices
+from catalog import alerts
 from catalog.schema.audit import audit_log
 from ragtrail.common.errors import ForbiddenError, NotFoundError, UsageError
 from tests.agent.tables.inbox import Inbox, csv
@@ -16,7 +16,7 @@ def inbox(office):
 
 def test_decisions_are_scrubbed_audited_and_last_while_the_record_does(inbox, monkeypatch):
     told = set()
-    monkeypatch.setattr(notices, "queue", lambda catalog, key, *_: told.add(key))
+    monkeypatch.setattr(alerts, "queue", lambda catalog, key, *_: told.add(key))
     text = "number,total,due\nA1,x,\nA2,2,03/04/2026\nA3,y,\n,4,\n"
     assert inbox.run({"a.csv": text})["review"] == inbox.run()["review"] == 4
     assert len(told) == 1

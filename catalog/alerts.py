@@ -11,7 +11,7 @@ from catalog import rows
 from catalog.database import insert_new
 from catalog.erasures.screening import screen
 from catalog.schema.base import now
-from catalog.schema.operations import Notice, notices
+from catalog.schema.operations import Alert, alerts
 from catalog.store import Catalog
 from ragtrail.common.errors import describe
 
@@ -24,39 +24,39 @@ def queue(catalog: Catalog, key: str, tenant: str, kind: str, message: str) -> N
     if not catalog.settings.notify:
         return
     with logging_failure():
-        digest = catalog.keys.digest("notice", tenant, key)
-        if catalog.scalar(sa.select(sa.exists().where(notices.c.key == digest))):
+        digest = catalog.keys.digest("notice", tenant, key)  # stored keys were made with this word
+        if catalog.scalar(sa.select(sa.exists().where(alerts.c.key == digest))):
             return
         with catalog.write() as db:
             message = screen(catalog.keys, db, tenant).clean(message)
-            notice = Notice(digest, tenant, kind, message, created=now(), attempts=0, due=now(), problem=None)
-            insert_new(db, notices, [notice._asdict()])
-        catalog.notice_queued.set()
+            alert = Alert(digest, tenant, kind, message, created=now(), attempts=0, due=now(), problem=None)
+            insert_new(db, alerts, [alert._asdict()])
+        catalog.alert_queued.set()
 
 
-def due(catalog: Catalog, moment: datetime, most: int) -> list[Notice]:
+def due(catalog: Catalog, moment: datetime, most: int) -> list[Alert]:
     """Oldest first."""
-    query = sa.select(notices).where(notices.c.due <= moment).order_by(notices.c.created).limit(most)
-    return rows.fetch(catalog, Notice, query)
+    query = sa.select(alerts).where(alerts.c.due <= moment).order_by(alerts.c.created).limit(most)
+    return rows.fetch(catalog, Alert, query)
 
 
-def take(catalog: Catalog, notice: Notice, next_try: datetime) -> bool:
+def take(catalog: Catalog, alert: Alert, next_try: datetime) -> bool:
     """Put off the next try beforehand: that keeps other processes away, and survives a crash of this one."""
-    untouched = sa.update(notices).filter_by(key=notice.key, attempts=notice.attempts)
+    untouched = sa.update(alerts).filter_by(key=alert.key, attempts=alert.attempts)
     with catalog.write() as db:
-        return db.execute(untouched.values(attempts=notice.attempts + 1, due=next_try)).rowcount == 1
+        return db.execute(untouched.values(attempts=alert.attempts + 1, due=next_try)).rowcount == 1
 
 
-def record_try(catalog: Catalog, notice: Notice, problem: str | None, *, is_last: bool) -> None:
-    update = sa.update(notices).filter_by(key=notice.key).values(problem=problem)
+def record_try(catalog: Catalog, alert: Alert, problem: str | None, *, is_last: bool) -> None:
+    update = sa.update(alerts).filter_by(key=alert.key).values(problem=problem)
     with catalog.write() as db:
         db.execute(update.values(message=None, due=None) if is_last else update)
 
 
 def undelivered(catalog: Catalog) -> list[str]:
     """Why each waiting message could not be posted, oldest first."""
-    waiting = sa.select(notices.c.problem).where(notices.c.due.is_not(None), notices.c.problem.is_not(None))
-    return list(catalog.scalars(waiting.order_by(notices.c.created)))
+    waiting = sa.select(alerts.c.problem).where(alerts.c.due.is_not(None), alerts.c.problem.is_not(None))
+    return list(catalog.scalars(waiting.order_by(alerts.c.created)))
 
 
 @contextmanager

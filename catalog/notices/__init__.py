@@ -1,0 +1,32 @@
+"""Adding notices for askers, and taking them back."""
+
+import secrets
+from collections.abc import Iterable
+
+import sqlalchemy as sa
+
+from catalog.database import in_groups, insert_new
+from catalog.schema.audit import answer_texts, answers
+from catalog.schema.base import now
+from catalog.schema.notices import Notice, answer_channels, notices
+from ragtrail.results.notices import NoticeKind
+
+
+def add(db: sa.Connection, kind: NoticeKind, subject: str, answer_ids: Iterable[str]) -> None:
+    """Tell the askers of these answers, in the caller's write transaction. One answer gets one notice of a subject.
+
+    Whether an asker may know of the subject is checked each time that the notice is read or sent.
+    """
+    joined = answers.join(answer_texts).outerjoin(answer_channels)
+    asked = sa.select(answers.c.id, answer_channels.c.channel).select_from(joined).where(answers.c.user.is_not(None))
+    moment = now()
+    for group in in_groups(answer_ids):
+        new = [
+            Notice(f"n{secrets.token_hex(6)}", answer, kind, subject, moment, None, channel, due=channel and moment)
+            for answer, channel in db.execute(asked.where(answers.c.id.in_(group)))
+        ]
+        insert_new(db, notices, [each._asdict() for each in new])
+
+
+def withdraw(db: sa.Connection, kind: NoticeKind, subject: str) -> None:
+    db.execute(sa.delete(notices).filter_by(kind=kind, subject=subject))

@@ -1,0 +1,1 @@
+"""What askers are told about their answers, on the page and in chats."""

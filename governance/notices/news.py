@@ -1,0 +1,14 @@
+"""What each kind of notice says. None means that the asker may not know of it, or that it no longer holds."""
+
+from collections.abc import Callable, Mapping
+
+import sqlalchemy as sa
+
+from catalog.access.identity import Identity
+from catalog.schema.notices import Notice
+from catalog.store import Catalog
+from ragtrail.results.notices import News, NoticeKind
+
+Describe = Callable[[Catalog, sa.Connection, Identity, Notice], News | None]
+
+BY_KIND: Mapping[NoticeKind, Describe] = {}

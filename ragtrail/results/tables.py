@@ -47,6 +47,12 @@ class TableRows(Result):
     review: int = Field(description="How many records wait for review.")
 
 
+class ExportedFile(Result):
+    name: str
+    content: str = Field(description="The file's bytes in Base64.")
+    rows: int
+
+
 class ExportedTable(Result):
     table: str
     file: str

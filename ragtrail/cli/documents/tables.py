@@ -78,7 +78,7 @@ def rows(
     if export is None:
         command.emit(result, _draw_rows)
         return
-    from ragtrail.cli.output.export import write
+    from ragtrail.common.export import write
     from ragtrail.results.tables import ExportedTable
 
     count = write((_flat(row, result.types) for row in result.rows), export, [*result.fields, *_ORIGIN.values()])

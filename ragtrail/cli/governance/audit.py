@@ -28,7 +28,7 @@ _DRAWN_APART = {"step", "ms", "messages"}
 
 
 def export_rows(command: Command, rows: Iterable["Result"], path: Path, noun: str) -> None:
-    from ragtrail.cli.output import export
+    from ragtrail.common import export
     from ragtrail.results.audit import ExportedRows
 
     count = export.write((each.to_json() for each in rows), path)

@@ -46,7 +46,7 @@ def lineage(
 
 
 def _export(command: Command, found: "OpenLineage", path: Path) -> None:
-    from ragtrail.cli.output import export
+    from ragtrail.common import export
     from ragtrail.results.lineage import ExportedEvents
 
     count = export.write(found.events, path)

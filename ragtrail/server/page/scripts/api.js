@@ -17,6 +17,14 @@ export function queryString(values) {
 export const get = async (path, query = {}) => (await request("GET", path + queryString(query))).json().catch(unreachable);
 export const send = async (method, path, body) => (await request(method, path, body)).json().catch(unreachable);
 
+/** Save the file that an export gives. */
+export async function download(path, query) {
+  const { name, content } = await get(path, query);
+  const href = URL.createObjectURL(new Blob([Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0))]));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 /** Who is signed in now, whoever the page shows; null for nobody. A sign-on proxy redirects or forbids instead. */
 export async function whoIsSignedIn() {
   const response = await fetch("v1/me", { redirect: "manual" }).catch(unreachable);

@@ -1,5 +1,6 @@
 """Writing rows to a file. Text stays text: a spreadsheet takes none of it for a formula."""
 
+import base64
 import csv
 import json
 import re
@@ -8,11 +9,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ragtrail.common.errors import TooLargeError, UsageError
 
 Rows = Iterable[Mapping[str, Any]]
+Format = Literal["xlsx", "csv", "jsonl"]
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _SHEET_ROWS, _CELL_CHARACTERS = 1_048_576, 32_767
@@ -38,6 +40,13 @@ def write(rows: Rows, path: Path, columns: Sequence[str] = ()) -> int:
         writer(counted(), columns, draft)
         draft.replace(path)
     return count
+
+
+def encoded(rows: Rows, format: Format, columns: Sequence[str] = ()) -> str:
+    """The file's bytes in Base64, for a reply in JSON."""
+    with tempfile.TemporaryDirectory() as folder:
+        write(rows, path := Path(folder) / f"rows.{format}", columns)
+        return base64.b64encode(path.read_bytes()).decode()
 
 
 def _json(value: Any) -> str:

@@ -6,10 +6,20 @@ from collections.abc import Iterable
 import sqlalchemy as sa
 
 from catalog.database import in_groups, insert_new
+from catalog.schema.agents import ToolCall
 from catalog.schema.audit import answer_texts, answers
 from catalog.schema.base import now
 from catalog.schema.notices import Notice, answer_channels, notices
 from ragtrail.results.notices import NoticeKind
+from ragtrail.results.review import CallState
+
+#: What an asker hears of a tool call that has reached each state.
+CALL_KINDS: dict[CallState, NoticeKind] = {
+    "done": "approved",
+    "rejected": "rejected",
+    "failed": "failed",
+    "unknown": "unconfirmed",
+}
 
 
 def add(db: sa.Connection, kind: NoticeKind, subject: str, answer_ids: Iterable[str]) -> None:
@@ -26,6 +36,13 @@ def add(db: sa.Connection, kind: NoticeKind, subject: str, answer_ids: Iterable[
             for answer, channel in db.execute(asked.where(answers.c.id.in_(group)))
         ]
         insert_new(db, notices, [each._asdict() for each in new])
+
+
+def add_for_call(db: sa.Connection, call: ToolCall, state: CallState) -> None:
+    """Tell a call's asker of its new state. That it has started is no news, since its outcome follows."""
+    if kind := CALL_KINDS.get(state):
+        asked = sa.select(answers.c.id).filter_by(tenant=call.tenant, user=call.user, trace=call.trace)
+        add(db, kind, call.id, db.scalars(asked).all())
 
 
 def withdraw(db: sa.Connection, kind: NoticeKind, subject: str) -> None:

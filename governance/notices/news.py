@@ -5,10 +5,14 @@ from collections.abc import Callable, Mapping
 import sqlalchemy as sa
 
 from catalog.access.identity import Identity
+from catalog.notices import CALL_KINDS
 from catalog.schema.notices import Notice
 from catalog.store import Catalog
+from governance.notices import calls
 from ragtrail.results.notices import News, NoticeKind
 
 Describe = Callable[[Catalog, sa.Connection, Identity, Notice], News | None]
 
-BY_KIND: Mapping[NoticeKind, Describe] = {}
+BY_KIND: Mapping[NoticeKind, Describe] = {
+    **dict.fromkeys(CALL_KINDS.values(), calls.news),
+}

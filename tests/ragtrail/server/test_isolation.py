@@ -56,6 +56,7 @@ def requests(site, values):
         "/v1/review/{item}": [{"action": "drop"}],
         "/v1/erase": [{"document": values["name"]}, {"subject": "Kingfisher"}],
         "/v1/verify": [{}],
+        "/v1/notices/seen": [{"ids": ["n0"]}],
         "/v1/tables/{table}/run": [{}],
         **{f"/v1/agents/{{agent}}/{change}": [{"version": 99}] for change in ("promote", "rollback", "retire")},
         "/v1/me/tenant": [{"tenant": "acme"}],

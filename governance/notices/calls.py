@@ -1,0 +1,21 @@
+"""What became of a tool call, for the person who asked for it."""
+
+import sqlalchemy as sa
+
+from catalog import rows
+from catalog.access.identity import Identity
+from catalog.agents import provenance
+from catalog.notices import CALL_KINDS
+from catalog.schema.agents import ToolCall
+from catalog.schema.notices import Notice
+from catalog.store import Catalog
+from ragtrail.results.notices import News
+
+
+def news(catalog: Catalog, db: sa.Connection, identity: Identity, notice: Notice) -> News | None:
+    """A later outcome has a notice of its own, which takes this one's place."""
+    call = next(iter(rows.find(db, ToolCall, id=notice.subject, tenant=identity.tenant)), None)
+    if call is None or CALL_KINDS.get(call.state) != notice.kind:
+        return None
+    (may_read,) = provenance.usable(db, identity, [call.passages])
+    return News(tool=call.tool, by=call.reviewer, new=call.result if may_read else None)

@@ -6,7 +6,7 @@ alerts, unfinished erasures and retention.
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import sqlalchemy as sa
 
@@ -76,7 +76,8 @@ def running(
     try:
         with pipeline.source_lock(catalog, source):
             catalog.reload_settings()  # the wait for the lock may have been long
-            yield Batch.begin(catalog, source, trigger, allow_deletes=allow_deletes)
+            with closing(Batch.begin(catalog, source, trigger, allow_deletes=allow_deletes)) as batch:
+                yield batch
     except Exception:
         with suppress(RagtrailError):  # most likely the same fault again, and the sync's own word on it matters more
             _upkeep(catalog, projection)

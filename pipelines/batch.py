@@ -95,6 +95,10 @@ class Batch:
     def source(self) -> Source:
         return open_source(self.rules.source, self.catalog.home)
 
+    def close(self) -> None:
+        if "source" in vars(self):
+            self.source.close()
+
     @cached_property
     def scrubber(self) -> Scrubber:
         return Scrubber(self.catalog, self.tenant, self.rules.source.pii, register=True)

@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.office import Office
 
+pytest.register_assert_rewrite("tests.pipelines.sources.contract")
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )

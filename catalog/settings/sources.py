@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, JsonValue, PositiveInt
 
 from catalog.settings.base import Duration, Readers, Section, Words
 from catalog.settings.pii import PiiPolicy
@@ -34,6 +34,13 @@ class ReadLimits(Section):
     parse_time: Duration = timedelta(minutes=10)
 
 
+class SyncedRights(Section):
+    """For a source that has rights of its own."""
+
+    schedule: Schedule = "*/15 * * * *"
+    trusted_for: Duration = timedelta(hours=24)
+
+
 class SourceSettings(Section):
     location: str
     owner: str
@@ -44,6 +51,8 @@ class SourceSettings(Section):
     include: Words = ()
     exclude: Words = ()
     sql: SqlRows | None = None
+    options: dict[str, JsonValue] = {}  # a connector's own, which it checks itself
+    rights: SyncedRights = SyncedRights()
     schedule: Schedule = "0 * * * *"
     fresh_within: Duration = timedelta(hours=24)
     url: str | None = None

@@ -3,16 +3,32 @@
 import getpass
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 
+from pydantic import JsonValue
+
 from catalog.settings import Settings, file
-from ragtrail.common.errors import UsageError
+from catalog.settings.sources import SourceSettings
+from pipelines.sources import kinds, open_source
+from pipelines.sources.connecting.connected import Connected
+from pipelines.sources.connecting.contract import ConnectorWithRights
+from pipelines.sources.location import shown
+from ragtrail.common.errors import RagtrailError, UnavailableError, UsageError
 from ragtrail.results.sources import AddedSource
 
 
 def add(
-    home: Path, location: str, *, name: str | None, tenant: str | None, owner: str | None, readers: Sequence[str]
+    home: Path,
+    location: str,
+    *,
+    name: str | None,
+    tenant: str | None,
+    owner: str | None,
+    readers: Sequence[str],
+    options: Mapping[str, JsonValue],
+    check: bool,
 ) -> AddedSource:
     added = AddedSource(
         location=_portable(location, home),
@@ -20,6 +36,7 @@ def add(
         tenant=tenant or None,
         owner=owner or getpass.getuser(),
         readers=list(readers) or None,
+        options=dict(options) or None,
     )
     with file.editing(home) as document:
         settings = Settings.model_validate(document)
@@ -32,7 +49,24 @@ def add(
             raise UsageError(f"'{added.owner}' is not a user of that tenant; name one with --owner ({known}).")
         document["sources"] = document.get("sources") or {}
         document["sources"][added.name] = added.model_dump(exclude={"name"}, exclude_none=True)
-    return added
+        source = file.validate(Settings, document, file.FILE_NAME).source(added.name)
+        if kind := kinds.find(location):
+            kind.load().read_options(source)
+        if check and "://" in location:
+            _test(source, home)
+    return added.model_copy(update={"has_rights": kind and issubclass(kind.load(), ConnectorWithRights)})
+
+
+def _test(settings: SourceSettings, home: Path) -> None:
+    try:
+        with closing(open_source(settings, home)) as source:
+            if isinstance(source, Connected):
+                source.connector.check()
+            else:
+                next(source.entries(), None)
+    except RagtrailError as error:
+        failure = UsageError if isinstance(error, UsageError) else UnavailableError
+        raise failure(f"{str(error).rstrip('.')}. Nothing was added; --no-check adds it untested.") from None
 
 
 def _portable(location: str, home: Path) -> str:
@@ -46,5 +80,5 @@ def _portable(location: str, home: Path) -> str:
 
 
 def _default_name(location: str) -> str:
-    last = location.rstrip("/").rpartition("/")[2] if "://" in location else Path(os.path.abspath(location)).name  # noqa: PTH100
+    last = shown(location).rstrip("/").rpartition("/")[2] if "://" in location else Path(os.path.abspath(location)).name  # noqa: PTH100
     return re.sub(r"[^\w.-]+", "-", last).strip(".-")[:64] or "documents"

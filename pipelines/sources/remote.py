@@ -61,7 +61,9 @@ class Remote:
             fix = "pip install 'ragtrail[s3]'" if self.system in _S3 else str(error).partition("\n")[0]
             raise UsageError(f"{self._location} needs a package that is not installed: {fix}") from None
         except ValueError:
-            raise UsageError(f"{self._location} is not a URL that fsspec knows; a database needs `sql:`") from None
+            raise UsageError(
+                f"{self._location} is of no known kind, nor one of fsspec's; a database needs `sql:`"
+            ) from None
         return files, root
 
     def _full(self, path: str) -> str:

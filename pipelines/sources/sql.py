@@ -60,6 +60,9 @@ class Rows:
             raise FileNotFoundError(errno.ENOENT, "the row no longer exists")
         return self._snapshot[path][1]
 
+    def close(self) -> None:
+        self._snapshot = None
+
     def _parse(self, text: str, home: Path) -> URL:
         try:
             url = make_url(text)
@@ -83,6 +86,8 @@ class Rows:
     def _rows(self) -> Iterator[dict[str, object]]:
         try:
             with create_engine(self._url, poolclass=NullPool).connect() as connection:  # never committed
+                if self.system in {"mysql", "mariadb"}:  # they commit some statements by themselves
+                    connection.exec_driver_sql("SET SESSION TRANSACTION READ ONLY")
                 result = connection.execution_options(no_parameters=True).exec_driver_sql(self._sql.query)
                 self._check_columns(list(result.keys()))
                 yield from map(dict, result.mappings())

@@ -30,16 +30,17 @@ class Unpacked:
         for entry in self._files.entries():
             if entry.excluded or not is_container(entry.path):
                 yield entry
-                continue
-            with self._lock:
-                opened = self._open(entry.path, entry.size)
-            if opened.error:
-                stamp = entry.stamp and f"{entry.stamp}:{opened.error}"
-                yield Entry(entry.path, stamp, entry.size, entry.modified, hides_members=True)
-            elif not opened.listed:
-                yield left_out(entry.path, "an empty archive")
             else:
-                yield from dict.fromkeys(self._entry(entry.path, member) for member in opened.listed)
+                yield from self._unpack(entry)
+
+    def _unpack(self, archive: Entry) -> list[Entry]:
+        with self._lock:
+            opened = self._open(archive.path, archive.size)
+        if opened.error:
+            stamp = archive.stamp and f"{archive.stamp}:{opened.error}"
+            return [Entry(archive.path, stamp, archive.size, archive.modified, hides_members=True)]
+        members = dict.fromkeys(self._entry(archive.path, member) for member in opened.listed)
+        return list(members) or [left_out(archive.path, "an empty archive")]
 
     def read(self, path: str) -> bytes:
         parts = path.split("/")
@@ -47,6 +48,9 @@ class Unpacked:
             if is_container(outer := "/".join(parts[:end])) and (opened := self._container(outer)):
                 return opened.load(parts[end:])
         return self._files.read(path)
+
+    def close(self) -> None:
+        self._opened.clear()
 
     def _entry(self, container: str, member: Member) -> Entry:
         path = container

@@ -60,6 +60,7 @@ class Listing:
     files: list[Listed] = field(default_factory=list)
     gone: list[Known] = field(default_factory=list)
     excluded: list[tuple[str, str]] = field(default_factory=list)  # paths and reasons
+    gaps: dict[str, str] = field(default_factory=dict)  # the folders that were not listed in full, and why
 
 
 def survey(catalog: Catalog, rules: Rules, source: Source) -> Listing:
@@ -76,7 +77,9 @@ def survey(catalog: Catalog, rules: Rules, source: Source) -> Listing:
     present = {row.id for row in known.values() if row.state == "present"}
     for entry in own_entries(catalog, rules, source, lambda path: identify(path) in present):
         identity = identify(entry.path)
-        if entry.excluded or identity in erased:
+        if entry.is_gap:
+            listing.gaps[entry.path] = entry.excluded or ""
+        elif entry.excluded or identity in erased:
             listing.excluded.append((entry.path, entry.excluded or "erased"))
         else:
             stamp = entry.stamp and keys.digest(
@@ -85,8 +88,24 @@ def survey(catalog: Catalog, rules: Rules, source: Source) -> Listing:
             listing.files.append(Listed(entry, identity, stamp, known.pop(identity, None)))
     listing.gone = [row for row in known.values() if row.state == "present"]
     _keep_hidden_members(catalog, rules, listing)
+    _keep_unlisted(catalog, rules, listing)
     _refuse_idle_rules(rules, listing)
     return listing
+
+
+def _keep_unlisted(catalog: Catalog, rules: Rules, listing: Listing) -> None:
+    if listing.gaps:
+        paths, missing = _paths(catalog, rules), listing.gone
+        listing.gone = [
+            row
+            for row in missing
+            if ERASED not in paths[row.id] and listing.gaps.keys().isdisjoint(["", *folders(paths[row.id])])
+        ]
+
+
+def _paths(catalog: Catalog, rules: Rules) -> dict[str, str]:
+    stored = catalog.execute(sa.select(documents.c.id, documents.c.path).where(rules.documents))
+    return {document: catalog.keys.unseal(path) for document, path in stored}
 
 
 def _keep_hidden_members(catalog: Catalog, rules: Rules, listing: Listing) -> None:
@@ -94,13 +113,10 @@ def _keep_hidden_members(catalog: Catalog, rules: Rules, listing: Listing) -> No
     closed = {each.entry.path: each for each in listing.files if each.entry.hides_members}
     if not (closed and listing.gone):
         return
-    with catalog.read() as db:
-        sealed = {
-            row.id: row.path for row in db.execute(sa.select(documents.c.id, documents.c.path).where(rules.documents))
-        }
+    paths = _paths(catalog, rules)
     selection, missing, listing.gone = Selection(rules.source), listing.gone, []
     for row in missing:
-        path = catalog.keys.unseal(sealed[row.id])
+        path = paths[row.id]
         archive = next(filter(None, map(closed.get, folders(path))), None)
         if archive is None or selection.against_patterns(path):
             listing.gone.append(row)

@@ -2,12 +2,14 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from pydantic import JsonValue
 
 from ragtrail.common.cores import cores
 from ragtrail.common.environment import find_home
@@ -28,11 +30,14 @@ def add(
     tenant: str | None = None,
     owner: str | None = None,
     readers: Sequence[str] = (),
+    options: Mapping[str, JsonValue] | None = None,
+    check: bool = True,
 ) -> AddedSource:
-    """Add a source to the ragtrail.yaml in `folder`, creating the file if need be."""
+    """Add a source to the ragtrail.yaml in `folder`, creating the file if need be. `check` tests a URL first."""
     from pipelines.sources import adding
 
-    return adding.add(find_home(folder), location, name=name, tenant=tenant, owner=owner, readers=readers)
+    home, own = find_home(folder), options or {}
+    return adding.add(home, location, name=name, tenant=tenant, owner=owner, readers=readers, options=own, check=check)
 
 
 def fetch_models(folder: Folder = None) -> ReadyModels:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
 from ragtrail.results import Result
 from ragtrail.results.tables import TableRun
@@ -18,6 +18,8 @@ class AddedSource(Result):
     tenant: str | None = None
     owner: str
     readers: list[str] | None = None
+    options: dict[str, JsonValue] | None = None
+    has_rights: bool | None = Field(default=None, description="Whether the source itself says who may read.")
 
 
 class PlannedFile(Result):

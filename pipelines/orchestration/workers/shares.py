@@ -8,7 +8,7 @@ import logging
 import math
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import pairwise
 
 import dagster as dg
@@ -104,8 +104,8 @@ def shares_job(batch_id: str, policy: str, count: int) -> dg.JobDefinition:
 
 
 def _work(batch_id: str, policy: str, share: sa.ColumnElement[bool]) -> Iterator[dg.Output[None]]:
-    with Catalog(find_home()) as catalog:
-        batch, recipe = Batch.resume(catalog, batch_id), contents.wanted_recipe(catalog.settings)
+    with Catalog(find_home()) as catalog, closing(Batch.resume(catalog, batch_id)) as batch:
+        recipe = contents.wanted_recipe(catalog.settings)
         if batch.scrubber.key != policy:
             raise UsageError("This worker would scrub differently; give it the same release and ragtrail.yaml.")
         scrubbed = scrubbing.run(batch, share) | {"unreadable": 0}  # the run tries those itself, and counts them

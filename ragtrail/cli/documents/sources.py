@@ -21,20 +21,29 @@ _COUNTS = ("added", "changed", "deleted", "unchanged", "failed", "excluded")
 @app.command()
 def add(
     command: TenantCommand,
-    location: Annotated[str, typer.Argument(help="A folder, or any fsspec URL.")],
+    location: Annotated[str, typer.Argument(help="A folder, or a URL.")],
     name: Annotated[str | None, typer.Option(help="By default, the folder's name.")] = None,
     tenant: Tenant = None,
     owner: Annotated[str | None, typer.Option(help="By default, your login name.")] = None,
     readers: Annotated[
         list[str] | None, typer.Option(help="everyone, group:NAME or user:NAME; repeatable. By default, the owner.")
     ] = None,
+    option: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="A setting of this kind of source; repeatable.")
+    ] = None,
+    check: Annotated[bool, typer.Option(help="Test the connection to a URL first.")] = True,
 ) -> None:
     """Add a source to ragtrail.yaml, creating the file if need be."""
     from ragtrail.api import setup
 
     listed = [each.strip() for given in readers or () for each in given.split(",") if each.strip()]
-    added = setup.add(location, name=name, tenant=tenant, owner=owner, readers=listed)
+    if not all("=" in each for each in option or ()):
+        raise UsageError("Write each --option as KEY=VALUE.")
+    options = dict(each.split("=", 1) for each in option or ())
+    added = setup.add(location, name=name, tenant=tenant, owner=owner, readers=listed, options=options, check=check)
     who = ", ".join(listed or [f"{added.owner} alone"])
+    if added.has_rights:
+        who = "those who may read it at the source" + (f" and are among {who}" if listed else "")
     command.emit(added, f"Added '{added.name}', readable by {who}. Next: ragtrail sync")
 
 

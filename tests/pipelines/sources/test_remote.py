@@ -1,4 +1,7 @@
+import secrets
 import zipfile
+from contextlib import contextmanager
+from unittest import mock
 
 import boto3
 import pytest
@@ -7,6 +10,7 @@ from moto.server import ThreadedMotoServer
 from catalog.settings.sources import SourceSettings
 from pipelines.sources import open_source
 from ragtrail.common.errors import UnavailableError, UsageError
+from tests.pipelines.sources import contract
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +39,28 @@ def s3(tmp_path_factory):
 
 def source_at(location, home, **settings):
     return open_source(SourceSettings(location=location, owner="ana", **settings), home)
+
+
+class Prefix:
+    def __init__(self, s3, name):
+        self.s3, self.name, self.settings = s3, name, {"location": f"s3://company/{name}"}
+
+    def put(self, name, text):
+        self.s3.put_object(Bucket="company", Key=f"{self.name}/{name}.md", Body=text.encode())
+
+    def remove(self, name):
+        self.s3.delete_object(Bucket="company", Key=f"{self.name}/{name}.md")
+
+    @contextmanager
+    def broken(self):
+        with mock.patch.dict(self.settings, location=f"s3://no-such-bucket/{self.name}"):
+            yield
+
+
+class TestS3(contract.SourceContract):
+    @pytest.fixture
+    def site(self, s3):
+        return Prefix(s3, f"contract-{secrets.token_hex(4)}")
 
 
 def test_lists_reads_and_follows_changes(s3, tmp_path):

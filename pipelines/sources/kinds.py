@@ -1,0 +1,46 @@
+"""Which connector takes which location."""
+
+import re
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ragtrail.common.errors import UsageError
+
+if TYPE_CHECKING:
+    from pipelines.sources.connecting.contract import Connector
+
+#: Another package adds a connector under this entry point, named after the scheme of its locations.
+ENTRY_POINT = "ragtrail.sources"
+
+
+class Kind(NamedTuple):
+    start: str  # a regular expression for the start of its locations
+    connector: str  # "module:Class"
+    extra: str | None = None
+
+    def load(self) -> "type[Connector[Any]]":
+        module, _, name = self.connector.partition(":")
+        try:
+            connector: type[Connector[Any]] = getattr(import_module(module), name)
+        except ImportError as error:
+            fix = f"pip install 'ragtrail[{self.extra}]'" if self.extra else f"install {error.name}"
+            raise UsageError(f"This kind of source needs a package that is not installed: {fix}") from None
+        return connector
+
+
+# The first match decides, so the one for any web site comes last.
+_BUILT_IN: list[Kind] = []
+
+
+def find(location: str) -> Kind | None:
+    """None for a folder, and for a URL that is left to fsspec."""
+    if "://" not in location:
+        return None
+    return next((kind for kind in _BUILT_IN if re.match(kind.start, location, re.I)), None) or _installed(location)
+
+
+def _installed(location: str) -> Kind | None:
+    from importlib.metadata import entry_points
+
+    scheme = location.partition("://")[0].lower()
+    return next((Kind(scheme, each.value) for each in entry_points(group=ENTRY_POINT, name=scheme)), None)

@@ -26,8 +26,8 @@ EMAIL = re.compile(
 _NOT_MAIL = re.compile(r"^git@|\.(?:png|jpe?g|gif|svg|webp|js|css|service)$", re.IGNORECASE)
 _URL_LOGIN = re.compile(r"://[^\s/]*:[^\s/]*$")
 IP = re.compile(
-    rf"{START}(?:[0-9]{{1,3}}\.){{3}}[0-9]{{1,3}}(?![A-Za-z0-9]|\.[0-9])"
-    r"|(?<![A-Za-z0-9])(?<![0-9A-Fa-f]:)[0-9A-Fa-f]{1,4}(?::{1,2}[0-9A-Fa-f]{1,4}){2,7}(?![A-Za-z0-9])"
+    rf"(?=[0-9A-Fa-f])(?:{START}(?:[0-9]{{1,3}}\.){{3}}[0-9]{{1,3}}(?![A-Za-z0-9]|\.[0-9])"
+    r"|(?<![A-Za-z0-9])(?<![0-9A-Fa-f]:)[0-9A-Fa-f]{1,4}(?::{1,2}[0-9A-Fa-f]{1,4}){2,7}(?![A-Za-z0-9]))"
 )
 _NUMBERED = re.compile(r"(?:\b(?:ver(?:sion)?|release|build|oid|v)|版本号?)\W{0,4}(?:is |为|是)? ?$")
 _NETWORK = re.compile(r"\b(?:ip(?:v4)?s?|address(?:es)?|host|server|dns|ping|ssh)\b|://|@$|地址|服务器")
@@ -40,7 +40,7 @@ _RESIDENT_ID = re.compile(
     rf"{START}[1-9][0-9]{{5}}{GAP}?(?:[0-9]{{4}}{GAP}?[0-9]{{4}}{GAP}?[0-9]{{3}}[0-9Xx]|[0-9]{{9}}){END}"
 )
 _CARD = re.compile(
-    rf"{START}(?=([0-9]{{12,19}}|[0-9]{{4}}(?:{GAP}[0-9]{{4}}){{2,3}}(?:{GAP}[0-9]{{1,3}})?"
+    rf"(?=[0-9]){START}(?=([0-9]{{12,19}}|[0-9]{{4}}(?:{GAP}[0-9]{{4}}){{2,3}}(?:{GAP}[0-9]{{1,3}})?"
     rf"|[0-9]{{4}}{GAP}[0-9]{{6}}{GAP}[0-9]{{4,5}}|[0-9]{{6}}{GAP}[0-9]{{13}}){END})"
 )
 _ISSUED = re.compile(

@@ -42,6 +42,7 @@ _TELEPHONY = (
     r"|call(?:s|ed|ing)?|dial(?:led|ed)?|r[ia]ng|text(?:s|ed|ing)"
 )
 _TOPIC = re.compile(rf"\b(?:{_TELEPHONY})\b", re.IGNORECASE)
+_DEVICE = re.compile(r"\b(?:(?:tele|cell)?phone|mobile|fax|landline|voicemail)\b", re.IGNORECASE)
 _NAMED = label(
     rf"\b(?:{_TELEPHONY}|(?:text|contact) (?:me|us|him|her|them)|reach(?:ed|able)?"
     r"|(?:my|his|her|contact) (?:\w+ )?number|tél|telefoo?n[eo]?|teléfono|téléphone|mobil|handy)\b"
@@ -57,6 +58,7 @@ _FIGURES = re.compile(
 )
 _REACHED_BY = re.compile(r"\b(?:at|on|to|via|number(?: \w+){0,3} is):? $")
 _BESIDE = 120
+_SENTENCE_END = re.compile(r"[.?!]\s|[\n|]")
 LARGE_REGIONS = ["US", "CN", "TW", "HK", "GB", "DE", "FR", "AU"]
 _SHORT_LINE = re.compile(r"[^\w\n|]{0,4}(?:[^\W\d]{1,12}[.:]? )?\0(?:[ ,(-]{1,3}[^\W\d]{1,12}\)?)?[ ,.;\\]{0,3}")
 _UNIT_AFTER = re.compile(
@@ -78,8 +80,8 @@ def phones(layout: Layout, contacts: Iterable[Finding]) -> list[Finding]:
         elif not other_code(layout, match) and not _quantity(match):
             unnamed.append(match)
     near = merged(Finding(each.start - _BESIDE, each.end + _BESIDE, "") for each in (*contacts, *found))
-    alone = [_balanced(match) for match in unnamed if _fills_line(match)]
-    reached = (_balanced(match) for match in unnamed if _is_reached(layout, match))
+    alone = [_balanced(match) for match in unnamed if _fills_line(match) or _is_listed(match)]
+    reached = (_balanced(match) for match in unnamed if _is_reached(layout, match) or _is_spoken_of(match))
     return [*found, *reached, *sorted(set(alone) - set(outside(alone, near)))]
 
 
@@ -96,6 +98,20 @@ def _is_reached(layout: Layout, match: re.Match[str]) -> bool:
         return _is_grouped(number)
     topical = _TOPIC.search(match.string, max(0, match.start() - _BESIDE), match.end() + _BESIDE)
     return bool(topical) or (len(number) > 9 and bool(_line_types(number)))
+
+
+def _is_spoken_of(match: re.Match[str]) -> bool:
+    """Whether it is grouped for dialling, in a sentence about a phone."""
+    before = _SENTENCE_END.split(match.string[max(0, match.start() - _BESIDE) : match.start()])[-1]
+    after = _SENTENCE_END.split(match.string[match.end() : match.end() + _BESIDE])[0]
+    is_clause_number = "." in match[0] and "-" in match[0]
+    return _is_grouped(match[0]) and not is_clause_number and bool(_DEVICE.search(f"{before} {after}"))
+
+
+def _is_listed(match: re.Match[str]) -> bool:
+    """Whether it is grouped for dialling, and an item of its own in a line such as `Ana, 612 34 56 78, ana@…`."""
+    before, after = match.string[max(0, match.start() - 2) : match.start()], match.string[match.end() : match.end() + 2]
+    return _is_grouped(match[0]) and before in {", ", "· ", "; "} and after[:1] in {",", ";", "\n", ""}
 
 
 def _is_grouped(number: str) -> bool:

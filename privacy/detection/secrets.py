@@ -29,6 +29,7 @@ _PASSWORD = r"pass(?:word|wd|phrase|code)|(?<![a-z])(?:pwd|pin)|密码|口令"
 _TOKEN = r"secret|token|(?:api|access|secret|private|account|license|auth|app)[ _-]?key|密钥|秘钥|令牌"
 _VALUE = r"(?:(?P<quote>[\"'`])(?P<quoted>[^\n\"'`|]{3,200})(?P=quote)|[“「]?(?P<bare>[!#-&(-_a-{}~]{3,1024}+))"
 _LABELLED = re.compile(
+    r"(?=p[awi]|se|to|a[pcu]|pr|li|id|[密口秘令])"  # spares most places the long alternation
     rf"(?:(?P<password>{_PASSWORD}|identified by(?= '))|{_TOKEN})[\"'*`]{{0,2}}"
     rf"(?P<link> {{0,8}}(?::=|=>|[:=])(?:\*\*)? {{0,8}}|(?: for [\w .-]{{1,30}}?)? (?:is"
     rf"|was|to):? | ?(?:[改设置]{{0,2}}为|是):? ?| ?)(?={_VALUE})",

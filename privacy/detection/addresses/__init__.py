@@ -16,7 +16,7 @@ _LABEL = re.compile(
 _POSTAL = re.compile(
     rf"(?=.*[0-9])(?:(?=.*[^\W\d]{{3}})[\w.,'#/-]+(?: [\w.,'#/()-]+)+|(?=.*[路街道巷弄村区号室栋])[{HAN}\w#() -]+)"
 )
-_MAY_HOLD_ONE = re.compile(r"[0-9]|\b(?:liv|resid)(?:e[sd]?|ing) [aoi]")
+_MAY_HOLD_ONE = re.compile(r"[0-9]|\b(?:liv|resid)(?:e[sd]?|ing) [aoi]|(?:corner|junction|intersection) of")
 _NO_ADDRESS = re.compile(r"\d\.\d|\b[a-z]+ [a-z]+ [a-z]+ [a-z]+")
 _VALUE_END = re.compile(rf"[;。]|\. (?=[A-Z][a-z]+ [a-z])|,? ?(?:电话|手机|邮编|联系|联络)|(?<=[{HAN}]),")
 

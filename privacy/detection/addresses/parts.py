@@ -18,7 +18,9 @@ WORD = (
     r"(?!(?i:and|at|from|is|of|on|to)\b)"
     rf"(?:(?:[dl]'|[ae]l-)?{CAPITAL}[^\W\d_]{{0,30}}+(?:['-][^\W\d_]{{1,24}}+){{0,3}}+|[0-9]{{1,3}}(?:st|nd|rd|th))(?!\w)"
 )
-_PARTICLE = "(?:d[aeiou][lsnr]?|dell[ae]|degli|dei|l[aeo]s?|van|von|am|an|im|op|upon|sur|y|e|i|na|nad|pod)"
+_PARTICLE = (
+    "(?:d[aeiou][lsnr]?|dell[ae]|degli|dei|l[aeo]s?|van|von|am|an|im|op|upon|sur|y|e|i|bei|ob|na|nad|pod|pri|[uvz]e?)"
+)
 _SHORTENED = rf"(?:{CAPITAL}[^\W\d]?|Col|Gen|Prof|Sta|Sto)\. ?"
 _NAME_WORD = rf"(?:{_PARTICLE} ){{0,2}}(?:{_SHORTENED}){{0,2}}{WORD}"
 #: The name of a street, a building or a town.
@@ -40,17 +42,18 @@ VAGUE_KIND = _kinds(
 KIND_BEFORE = _kinds(
     """rue avenue boulevard allée chemin impasse quai cours route place chaussée via viale corso piazza piazzale vicolo
     largo strada calle avenida paseo plaza camino carrera carretera carrer ronda rua travessa praça estrada alameda
-    ulica aleja plac osiedle náměstí třída trg bulevardul calea улица проспект οδός λεωφόρος jalan c/""",
+    rúa avinguda passeig pasaje callejón glorieta rambla piazzetta salita contrada πλατεία
+    aleea ulica aleja plac osiedle náměstí třída trg bulevardul calea улица проспект οδός λεωφόρος jalan c/""",
     "r av ave avda bd ul al pl os nám str ул пр вул λεωφ",
 )
 #: Kinds that end the name or follow it, before the house number, as in the Germanic languages, Finnish and Hungarian.
 ENDING = _any_of(
-    """straße strasse str\\. weg platz gasse allee damm ufer straat laan plein gracht kade singel dijk dreef gatan vägen
-    gränd torget gade vej vænget gata veien vegen vegur braut stræti katu tie kuja polku"""
+    """straße strasse str\\. weg platz gasse allee damm ufer brücke straat laan plein gracht kade singel dijk dreef
+    steeg gatan vägen gränd stigen torget gade vej vænget gata veien vegen vegur braut stræti katu tie kuja polku"""
 )
 KIND_AFTER = _kinds(
     """utca út útja tér körút ulica cesta námestie náměstí iela gatvė tänav tee caddesi sokak sokağı bulvarı gate vei
-    ring""",
+    ring põik puiestee""",
     "u krt mnt cad sok sk",
 )
 
@@ -61,7 +64,7 @@ NUMBER_SIGN = r"(?:(?i:n[or]?|д|č)[.º°:]{1,2} ?|#)"
 _DWELLING = _kinds(
     """apartment flat suite unit floor level room building block box appartement bâtiment étage wohnung stock top piso
     puerta andar scala interno piano daire kat bus lokal""",
-    "apt ste fl bldg app appt whg ap int lok lgh кв m",
+    "apt ste fl bldg app appt whg ap int bl sc lok lgh кв m",
 )
 #: A flat, a floor or a staircase.
 UNIT = (
@@ -72,16 +75,24 @@ UNIT = (
 #: Postcodes that look like nothing else: British, Canadian, Irish, Dutch, Portuguese, and a state's with its ZIP code.
 PLAIN_POSTCODE = (
     r"(?:[A-Z]{1,2}[0-9][A-Z0-9]? ?[0-9][A-Z]{2}|(?:[A-Z]{2} )?[A-Z][0-9][A-Z] ?[0-9][A-Z][0-9]"
-    r"|[A-Z][0-9]{2} [A-Z][A-Z0-9]{3}|[0-9]{4} ?[A-Z]{2}(?= [A-Z'])|[0-9]{4}-[0-9]{3}"
+    r"|[A-Z][0-9]{2} [A-Z][A-Z0-9]{3}|[0-9]{4} ?[A-Z]{2}(?=[,\n ] ?[A-Z'])|[0-9]{4}-[0-9]{3}"
     r"|[A-Z]{2},? [0-9]{5}(?:-[0-9]{4})?)(?!\w)"
 )
 POSTCODE = (
-    rf"(?:{PLAIN_POSTCODE}|(?:[A-Z]{{1,2}}-)?(?:[0-9]{{5}}-[0-9]{{3,4}}|[0-9]{{2}}-[0-9]{{3}}|[0-9]{{3}} [0-9]{{2}}"
+    rf"(?:{PLAIN_POSTCODE}|(?:[A-Z]{{1,2}}-|(?:C\.?P|Τ\.?Κ)\.? )?(?:[0-9]{{5}}-[0-9]{{3,4}}"
+    rf"|[0-9]{{2}}-[0-9]{{3}}|[0-9]{{3}} [0-9]{{2}}"
     rf"|[0-9]{{4,6}}|[0-9]{{3}}(?= {CAPITAL}|\n|$)))(?![\w%]|[ .,:/-][0-9]{{2}})"
 )
-#: What parts two parts: a space, a comma, or the end of a line, which a mail may have quoted.
-GAP = r"(?:(?:[ ,\\]{0,4}\n[ >,]{0,8}){1,2}|,? ?<br> ?|, {0,2}| - | {1,2})"
+#: What parts two parts: a space, a comma, or the end of a line, which may begin with marks, as a quoted one does.
+GAP = r"(?:(?:[ ,\\]{0,4}\n[^\w\n|#(\ufffc]{0,8}){1,2}|,? ?<br> ?| ?,{1,2} {0,2}| [-/] | {1,2})"
 YEAR = re.compile(r"(?:19|20)\d\d")
+WITH_PLAIN_KIND = re.compile(rf"\w.* {PLAIN_KIND}")
+WITH_FOREIGN_KIND = re.compile(rf"(?:...{ENDING}| {KIND_AFTER})$")
+
+
+def has_kind(name: str) -> bool:
+    """Whether a word of it says that it is a street's."""
+    return bool(WITH_PLAIN_KIND.match(name) or WITH_FOREIGN_KIND.search(name) or re.match(f"{KIND_BEFORE} ", name))
 
 
 def is_foreign(name: str) -> bool:

@@ -10,7 +10,8 @@ _MOST_PARTS = 9
 _PART = re.compile(
     rf"\.?(?P<gap>{GAP})(?:(?P<unit>{UNIT})|(?P<plain>{PLAIN_POSTCODE})|(?P<code>{POSTCODE})"
     rf"|(?P<place>(?>{NAME})(?: (?:&|and|of) (?>{NAME})(?=[,.\n]|$))?"
-    rf"(?: [0-9]{{1,2}}(?=[,.;?\n]|$))?|\([^\W\d][\w .]{{0,30}}\))(?![:@]))"
+    rf"(?: [0-9]{{1,2}}(?=[,.;?\n]|$))?|\([^\W\d][\w .]{{0,30}}\))(?![:@])"
+    r"|(?P<region>(?<=, )[^\W_]{1,3}(?=[,\n]| [0-9]{4})))"
 )
 _ENDS_CLAUSE = re.compile(r"[,.;?!)\n]| \||$")
 _COMPASS = re.compile(r"\.? [NS][EW]\b")
@@ -31,11 +32,13 @@ def rest(text: str, start: int) -> Rest:
             break
         if (kind := _kind(part)) in seen and not part["plain"]:
             break
-        if kind == "place":
-            if "country" in seen and "code" in seen:
+        if kind == "region":  # a code for a state or province, in whatever form
+            is_sure = position == end and part["region"].isupper()
+        elif kind == "place":
+            if "country" in seen and "code" in seen and part["place"][0] != "(":
                 break
             places += f" {part['place']}"
-            is_sure = position == end and _is_town(part, after_code=last == "code")
+            is_sure = position == end and _is_town(part, last)
         elif is_sure := not YEAR.fullmatch(part["code"] or "") or _is_beside_town(part, last):
             seen["flat" if kind == "unit" else kind] = part[0]
         end, position, last = part.end() if is_sure else end, part.end(), kind
@@ -45,7 +48,7 @@ def rest(text: str, start: int) -> Rest:
 def _kind(part: re.Match[str]) -> str:
     if part["place"]:
         return "country" if _is_country(part["place"]) else "place"
-    return "unit" if part["unit"] else "code"
+    return "unit" if part["unit"] else "region" if part["region"] else "code"
 
 
 def _begins_sentence(part: re.Match[str]) -> bool:
@@ -54,11 +57,13 @@ def _begins_sentence(part: re.Match[str]) -> bool:
     return part[0][0] == "." and not ("," in part["gap"] or part["unit"] or numbered)
 
 
-def _is_town(part: re.Match[str], *, after_code: bool) -> bool:
-    if after_code and part["gap"] == " ":
+def _is_town(part: re.Match[str], last: str) -> bool:
+    if last == "code" and part["gap"] == " ":
         return True
-    beside = part["gap"].strip(" ") == "," and _ENDS_CLAUSE.match(part.string, part.end())
-    return bool(beside) or part["place"][0] == "("
+    if last in {"code", "unit"} and part["gap"] in {" ", ", "} and is_foreign(part["place"]):
+        return True
+    is_joined = part["gap"].strip(" ") == "," or (part["gap"] == " " and last == "unit")
+    return bool(is_joined and _ENDS_CLAUSE.match(part.string, part.end())) or part["place"][0] == "("
 
 
 def _is_beside_town(part: re.Match[str], last: str) -> bool:
@@ -79,8 +84,10 @@ def _signs(seen: dict[str, str], places: str) -> int:
 
 
 def _is_country(place: str) -> bool:
-    name = place.casefold().removeprefix("the ").replace(" and ", " & ")
-    return name in _countries() or name.partition(" of ")[0] in _countries()
+    """A town may stand before it with no comma."""
+    words = place.casefold().replace(" and ", " & ").split()
+    names = (" ".join(words[first:]) for first in range(len(words)))
+    return any(name in _countries() or name.partition(" of ")[0] in _countries() for name in names)
 
 
 @cache

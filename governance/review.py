@@ -1,11 +1,13 @@
 """The one queue of things that wait for a person: tool calls, questions, and records of tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import sqlalchemy as sa
 
-from agent.tables.reviewing import decisions, queue
+from agent.tables.reviewing import decisions, history, queue
+from agent.tables.reviewing.consequences import Consent
 from agent.tools.approvals import deciding
 from catalog.access.identity import Identity
 from catalog.agents import referrals
@@ -13,45 +15,85 @@ from catalog.agents.referrals import PREFIX
 from catalog.audit import chain
 from catalog.database import Connection
 from catalog.schema import audit
+from catalog.schema.base import now
 from catalog.store import Catalog
 from ragtrail.common.errors import NotFoundError, UsageError
-from ragtrail.results.review import ReferredQuestion, ReviewedCall
-from ragtrail.results.tables import DecidedRecord, Value, WaitingRecord
+from ragtrail.results.review import Decisions, ReferredQuestion, ReviewedCall, ReviewItems
+from ragtrail.results.tables import DecidedRecord, RecordDecision, Value, WaitingRecord
+
+Outcome = ReviewedCall | ReferredQuestion | DecidedRecord
 
 _SAME = {"approve": "accept", "reject": "drop"}
 
 
-def pending(
-    catalog: Catalog, identity: Identity, *, reveal: bool = False
-) -> list[ReviewedCall | ReferredQuestion | WaitingRecord]:
-    return [
-        *deciding.pending(catalog, identity, reveal=reveal),
-        *_questions(catalog, identity),
-        *queue.pending(catalog, identity, reveal=reveal),
-    ]
+@dataclass(frozen=True, slots=True)
+class Choice:
+    action: str
+    values: Mapping[str, Value]
+    keep: Sequence[str]
+    reason: str
+    consent: Consent
 
 
-def reviewer_of(catalog: Catalog, identities: Sequence[Identity], item: str) -> Identity:
-    """The operator has an identity in each tenant, and need not say which one an item is in."""
+def pending(catalog: Catalog, identities: Sequence[Identity], *, reveal: bool, limit: int | None) -> ReviewItems:
+    items, total, for_you = list[ReviewedCall | ReferredQuestion | WaitingRecord](), 0, 0
     for identity in identities:
-        if len(identities) == 1 or any(each.id == item for each in pending(catalog, identity)):
+        own = [*deciding.pending(catalog, identity, reveal=reveal), *_questions(catalog, identity)]
+        room = None if limit is None else max(limit - len(items) - len(own), 0)
+        records = queue.pending(catalog, identity, reveal=reveal, limit=room)
+        items += [*own, *records.items]
+        total, for_you = total + len(own) + records.total, for_you + len(own) + records.for_you
+    return ReviewItems(items=items[:limit], total=total, for_you=for_you)
+
+
+def decided(catalog: Catalog, identities: Sequence[Identity], table: str | None, offset: int, limit: int) -> Decisions:
+    found, total = list[ReviewedCall | RecordDecision](), 0
+    for identity in identities:
+        records, of_records = history.listed(catalog, identity, offset + limit, table)
+        calls, of_calls = ([], 0) if table else deciding.decided(catalog, identity, offset + limit)
+        found, total = [*found, *records, *calls], total + of_records + of_calls
+    found.sort(key=lambda each: each.decided or now(), reverse=True)
+    return Decisions(decisions=found[offset : offset + limit], total=total)
+
+
+def decide(catalog: Catalog, identities: Sequence[Identity], item: str, choice: Choice) -> Outcome:
+    """The operator has an identity in each tenant, and need not say which one an item is in."""
+    identity = identities[0] if len(identities) == 1 else _holder(catalog, identities, item)
+    action, is_call = _SAME.get(choice.action, choice.action), item.startswith("c")
+    is_plain = not (choice.values or choice.keep)
+    if choice.reason and not is_call:
+        raise UsageError("A reason goes to the asker of a tool call, and nothing else takes one.")
+    if choice.consent == "dry run" and (is_call or item.startswith(PREFIX)):
+        raise UsageError("Only a decision on a record can be tried out.")
+    if item.startswith(PREFIX) != (action == "close") or (action == "close" and not is_plain):
+        raise UsageError("A question takes `close` and no values, and nothing else can be closed.")
+    if item.startswith(history.PREFIX) != (action == "undo") or (action == "undo" and not is_plain):
+        raise UsageError("Only a decision on a record can be undone, by the id that `ragtrail review decisions` gives.")
+    if action == "close":
+        return _close_question(catalog, identity, item)
+    if action == "undo":
+        return history.undo(catalog, identity, item, choice.consent)
+    if not is_call:
+        return decisions.decide(catalog, identity, item, action, choice.values, choice.keep, choice.consent)
+    if not is_plain or action not in deciding.ACTIONS:
+        raise UsageError("A tool call runs exactly as it was queued, or not at all; approve or reject it.")
+    return deciding.decide(catalog, identity, item, action, choice.reason)
+
+
+def _holder(catalog: Catalog, identities: Sequence[Identity], item: str) -> Identity:
+    for identity in identities:
+        if item in _ids(catalog, identity):
             return identity
     raise NotFoundError("Nothing with that id waits for review; `ragtrail review` lists what does.")
 
 
-def decide(
-    catalog: Catalog, identity: Identity, item: str, action: str, values: Mapping[str, Value] | None = None
-) -> ReviewedCall | ReferredQuestion | DecidedRecord:
-    if item.startswith(PREFIX) != (action == "close") or (values and action == "close"):
-        raise UsageError("A question takes `close` and no values, and nothing else can be closed.")
-    if action == "close":
-        return _close_question(catalog, identity, item)
-    action = _SAME.get(action, action)
-    if not item.startswith("c"):
-        return decisions.decide(catalog, identity, item, action, values)
-    if values or action not in deciding.ACTIONS:
-        raise UsageError("A tool call runs exactly as it was queued, or not at all; approve or reject it.")
-    return deciding.decide(catalog, identity, item, action)
+def _ids(catalog: Catalog, identity: Identity) -> Iterator[str]:
+    for each in pending(catalog, [identity], reveal=False, limit=None).items:
+        yield each.id
+        yield from (side.id for side in (*each.rivals, *each.allies)) if isinstance(each, WaitingRecord) else ()
+    with catalog.read() as db:
+        made = history.made_for(catalog, db, identity)
+    yield from (each.id for each in made)
 
 
 def _questions(catalog: Catalog, identity: Identity) -> list[ReferredQuestion]:

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from catalog import rows
 from catalog.database import Queryable
 from catalog.schema.agents import ToolCall, tool_calls
+from catalog.schema.audit import answer_texts, answers
 from catalog.schema.base import now
 from ragtrail.common.text.scrubbed import ScrubbedText
 from ragtrail.results.review import CallState
@@ -34,6 +35,24 @@ def find(db: sa.Connection, **columns: str | None) -> list[ToolCall]:
 
 def still_open(db: sa.Connection, **columns: str) -> list[ToolCall]:
     return rows.fetch(db, ToolCall, _OLDEST_FIRST.filter_by(**columns).where(_is_open()))
+
+
+def decided(
+    db: sa.Connection, tenant: str, tools: Collection[str] | None, not_for: str | None, limit: int
+) -> tuple[list[ToolCall], int]:
+    """The latest decided calls of these tools, or of any, and how many there are. `not_for` leaves an asker out."""
+    query = sa.select(tool_calls).filter_by(tenant=tenant).where(_AT.decided.is_not(None))
+    query = query if tools is None else query.where(_AT.tool.in_(tools))
+    query = query if not_for is None else query.where(_AT.user.is_distinct_from(not_for))
+    total = db.scalar(sa.select(sa.func.count()).select_from(query.subquery())) or 0
+    return rows.fetch(db, ToolCall, query.order_by(_AT.decided.desc()).limit(limit)), total
+
+
+def request(db: sa.Connection, call: ToolCall) -> ScrubbedText | None:
+    """The message that led to a call. It is kept with its answer, and goes when that does."""
+    at = answers.c
+    query = sa.select(answer_texts.c.question).join(answers).filter_by(tenant=call.tenant, user=call.user)
+    return db.scalar(query.where(at.trace == call.trace, at.time >= call.created).order_by(at.time).limit(1))
 
 
 def overdue(db: Queryable, tenant: str) -> list[ToolCall]:
@@ -71,16 +90,20 @@ def decide(
     state: CallState,
     result: ScrubbedText | None,
     due: datetime | None,
+    reason: ScrubbedText | None,
 ) -> bool:
     """False if the call is no longer as it was `seen`. Only one that starts, and so is `due`, keeps its real values."""
     change = sa.update(tool_calls).filter_by(id=seen.id, state=seen.state, due=seen.due)
     change = change.values(due=due) if due else change.values(sealed=None)
-    return db.execute(change.values(state=state, result=result, decided=now(), reviewer=reviewer)).rowcount > 0
+    change = change.values(state=state, result=result, decided=now(), reviewer=reviewer, reason=reason)
+    return db.execute(change).rowcount > 0
 
 
-def set_outcome(db: sa.Connection, call: ToolCall, state: CallState, result: ScrubbedText) -> None:
+def set_outcome(
+    db: sa.Connection, call: ToolCall, state: CallState, result: ScrubbedText, error: ScrubbedText | None
+) -> None:
     """`call.due` names the attempt. Whoever settles an unknown outcome may need the real arguments."""
-    change = sa.update(tool_calls).filter_by(id=call.id, due=call.due).values(state=state, result=result)
+    change = sa.update(tool_calls).filter_by(id=call.id, due=call.due).values(state=state, result=result, error=error)
     db.execute(change if state == "unknown" else change.values(sealed=None))
 
 

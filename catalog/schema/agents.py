@@ -131,6 +131,8 @@ class ToolCall(NamedTuple):
     decided: datetime | None = None
     reviewer: str | None = None
     result: ScrubbedText | None = None
+    reason: ScrubbedText | None = None  # the reviewer's, for the asker
+    error: ScrubbedText | None = None  # what the tool itself said of a failure; for approvers alone
 
 
 tool_calls = table("tool_calls", ToolCall, sa.Index(None, "tenant", "state"))

@@ -144,6 +144,7 @@ class TableDecision(NamedTuple):
     user: str | None
     time: datetime
     currencies: Annotated[dict[str, list[str]], column(server_default="{}")]  # what each corrected sign may mean
+    confirmed: Annotated[list[str], column(server_default="[]")]  # the corrections that only keep what is written
 
 
 table_decisions = table("table_decisions", TableDecision)

@@ -53,6 +53,10 @@ def entries(db: sa.Connection, name: str) -> list[HandoffDocument]:
     return rows.find(db, HandoffDocument, handoff=name)
 
 
+def entry(db: sa.Connection, name: str, document: str) -> HandoffDocument | None:
+    return next(iter(rows.find(db, HandoffDocument, handoff=name, document=document)), None)
+
+
 def keep_current(db: sa.Connection, table: Table, name: str, usable: Iterable[str]) -> set[str]:
     """Keep and return a hand-off's usable documents that have not changed. A newer one has the rest, or will."""
     query = sa.select(_ENTRY.document, _ENTRY.version, _ENTRY.content).filter_by(handoff=name)

@@ -1,6 +1,6 @@
 """Storing a table's records, and finding those that a person may read."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple, TypedDict
 
 import sqlalchemy as sa
@@ -10,7 +10,7 @@ from catalog.access.identity import Identity
 from catalog.database import in_groups, insert
 from catalog.documents.indexes import SERVED
 from catalog.schema.knowledge import Batch, batches, documents, versions
-from catalog.schema.tables import Cell, TableRecord, table_records
+from catalog.schema.tables import Cell, TableRecord, table_decisions, table_records
 from catalog.tables.declaration import Table
 from ragtrail.results.tables import RecordState, Value
 
@@ -60,12 +60,22 @@ def heads(db: sa.Connection, identity: Identity, table: Table) -> list[RecordHea
     return rows.fetch(db, RecordHead, _visible(rows.select(RecordHead, table_records), identity, table))
 
 
-def seen(
-    db: sa.Connection, identity: Identity, table: Table, *, key: str | None = None, with_cells: bool = True
-) -> list[SeenRecord]:
+def seen(db: sa.Connection, identity: Identity, table: Table, *, with_cells: bool = True) -> list[SeenRecord]:
     """Cells are most of a record's size."""
     query = _whole(_AT.cells if with_cells else sa.type_coerce(sa.null(), _AT.cells.type))
-    return rows.fetch(db, SeenRecord, _visible(query if key is None else query.where(_AT.key == key), identity, table))
+    return rows.fetch(db, SeenRecord, _visible(query, identity, table))
+
+
+def with_keys(db: sa.Connection, identity: Identity, table: Table, keys: Collection[str | None]) -> list[SeenRecord]:
+    queries = (_whole(_AT.cells).where(_AT.key.in_(group)) for group in in_groups(set(keys) - {None}))
+    return [each for query in queries for each in rows.fetch(db, SeenRecord, _visible(query, identity, table))]
+
+
+def decided(db: sa.Connection, identity: Identity, table: Table) -> list[SeenRecord]:
+    """Dropped ones too."""
+    made = sa.select(table_decisions).filter_by(table=table.name).subquery().c
+    query = _whole(_AT.cells).where(_AT.document.in_(sa.select(made.document)), _AT.id.in_(sa.select(made.record)))
+    return rows.fetch(db, SeenRecord, _visible(query, identity, table, "dropped"))
 
 
 def in_question(db: sa.Connection, identity: Identity, table: Table) -> list[SeenRecord]:
@@ -81,11 +91,11 @@ def _whole(cells: sa.ColumnElement[dict[str, Cell]]) -> rows.Query:
     return rows.select(SeenRecord, table_records, documents, versions, newest=documents.c.version, cells=cells)
 
 
-def _visible(query: rows.Query, identity: Identity, table: Table) -> rows.Query:
+def _visible(query: rows.Query, identity: Identity, table: Table, *also: RecordState) -> rows.Query:
     """A deleted document's records are out of sight at once, and so are those of a text that has been rewritten."""
     same_text = (versions.c.number == _AT.version) & (versions.c.content == _AT.content)
     joined = table_records.join(documents).join(versions, (versions.c.document == _AT.document) & same_text)
-    query = query.select_from(joined).where(_AT.table == table.name, _AT.state.in_(["row", "review"]))
+    query = query.select_from(joined).where(_AT.table == table.name, _AT.state.in_(["row", "review", *also]))
     query = query.where(SERVED, identity.within([table.settings.source]).readable())
     return query.order_by(versions.c.created, documents.c.name, _AT.position)
 

@@ -49,22 +49,22 @@ class Memories(StoredText):
 
 
 class ToolCalls(StoredText):
-    columns = tuple(tool_calls.c["arguments", "sealed", "result", "user", "reviewer"])
+    columns = tuple(tool_calls.c["arguments", "sealed", "result", "reason", "error", "user", "reviewer"])
 
     def erase_user(self, catalog: Catalog, user: ErasedUser) -> Edits:
         made = user.did(tool_calls.c.user, tool_calls.c.created)
         yield Edit("tool_calls", ToolCall, made, lambda row: _removed(row._replace(user=ERASED)))
         decided = user.did(tool_calls.c.reviewer, tool_calls.c.decided)
-        yield Edit("tool_calls", ToolCall, decided, lambda row: row._replace(reviewer=None))
+        yield Edit("tool_calls", ToolCall, decided, lambda row: row._replace(reviewer=None, reason=None))
 
     def rewrite(self, catalog: Catalog, rewrite: Rewrite) -> Edits:
         def revise(row: ToolCall) -> ToolCall | None:
             held = RealArguments.of(catalog.keys, row)
-            origin = Origin(_documents(row), held.values if held else {}, list(texts_in([row.arguments, row.result])))
+            said = {"result": row.result, "reason": row.reason, "error": row.error}
+            origin = Origin(_documents(row), held.values if held else {}, list(texts_in([row.arguments, said])))
             revision = rewrite.revision(origin)
-            new = row._replace(
-                arguments=revision.of_fields(row.arguments), result=map_texts(row.result, revision.change)
-            )
+            result, reason, error = map_texts(said, revision.change).values()
+            new = row._replace(arguments=revision.of_fields(row.arguments), result=result, reason=reason, error=error)
             if not (rewrite.erased and (new != row or Screen(rewrite.erased).finds(held and vars(held)))):
                 return new
             # Without its real arguments, a waiting call could never run.
@@ -122,4 +122,8 @@ def _derives(row: Memory | ToolCall, expiry: Expiry) -> bool:
 
 
 def _removed(call: ToolCall) -> ToolCall | None:
-    return call._replace(arguments={}, sealed=None, result=None) if call.state in _UNSETTLED else None
+    return (
+        call._replace(arguments={}, sealed=None, result=None, reason=None, error=None)
+        if call.state in _UNSETTLED
+        else None
+    )

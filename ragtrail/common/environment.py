@@ -25,3 +25,11 @@ def expand(value: str) -> str:
         return quote(found, safe="") if is_credential else found
 
     return VARIABLE.sub(lookup, value)
+
+
+def concealed(text: str, setting: str) -> str:
+    """A service may quote the secret that it was sent. This puts the setting's `${NAME}` back in its place."""
+    for match in VARIABLE.finditer(setting):
+        if secret := os.environ.get(match[1]):
+            text = text.replace(secret, match[0]).replace(quote(secret, safe=""), match[0])
+    return text

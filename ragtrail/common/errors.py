@@ -39,7 +39,7 @@ class TooLargeError(UsageError):
 
 
 class GateError(RagtrailError):
-    """An agent's version has not earned its place in service."""
+    """A check holds the change back: an agent's version has not earned its place, or a loss is not confirmed."""
 
 
 class UnavailableError(RagtrailError):

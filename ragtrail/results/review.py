@@ -5,9 +5,9 @@ from typing import Literal
 from pydantic import Field
 
 from ragtrail.results import Result, Time
-from ragtrail.results.tables import WaitingRecord
+from ragtrail.results.tables import RecordDecision, WaitingRecord
 
-Action = Literal["accept", "approve", "correct", "drop", "reject", "done", "failed", "retry", "close"]
+Action = Literal["accept", "approve", "correct", "drop", "reject", "done", "failed", "retry", "close", "undo"]
 CallState = Literal["pending", "rejected", "running", "unknown", "done", "failed"]
 #: Those of a declared tool, by name.
 CallArguments = dict[str, str | int | float | bool]
@@ -39,6 +39,12 @@ class ReviewedCall(Result):
     withheld: list[str] = Field(description="The arguments that may come from a document that the caller may not read.")
     repeats: list[Repeat]
     may_retry: bool
+    purpose: str = Field(description="The tool's.")
+    request: str | None = Field(description="The asker's message, scrubbed. Null once its answer's text has gone.")
+    error: str | None = Field(description="What the tool itself said of a failure, scrubbed.")
+    decided: Time | None
+    reviewer: str | None = Field(description="Null for the operator, and for a user who has been erased.")
+    reason: str | None = Field(description="The reviewer's, scrubbed.")
 
 
 class ReferredQuestion(Result):
@@ -57,3 +63,10 @@ class ReferredQuestion(Result):
 
 class ReviewItems(Result):
     items: list[ReviewedCall | ReferredQuestion | WaitingRecord]
+    total: int = Field(description="How many wait, whatever the limit.")
+    for_you: int = Field(description="How many of them the caller may decide.")
+
+
+class Decisions(Result):
+    decisions: list[ReviewedCall | RecordDecision] = Field(description="The latest first.")
+    total: int

@@ -1,5 +1,8 @@
 """Tables: their rows, their runs, and the records that wait for review."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
 from typing import Literal
 
 from pydantic import Field
@@ -13,6 +16,8 @@ HandoffState = Literal["ready", "done", "stopped"]
 RecordState = Literal["row", "returned", "review", "dropped"]
 RecordAction = Literal["accept", "correct", "drop"]
 
+_ORIGIN = ("document", "version", "batch", "handoff", "corrected")
+
 
 class DeclaredTable(Result):
     name: str
@@ -25,6 +30,10 @@ class DeclaredTables(Result):
     tables: list[DeclaredTable]
 
 
+class Reviewer(Result):
+    user: str | None = Field(description="Null for the operator, and for a user who has been erased.")
+
+
 class RowValues(Result):
     values: dict[str, Value] = Field(description="With pseudonyms.")
     display: dict[str, Value] = Field(description="The same for people, with values restored as far as is allowed.")
@@ -32,11 +41,16 @@ class RowValues(Result):
     version: int
     outdated: bool = Field(description="The document has a newer version, which the table has not taken in.")
     corrected: list[str] = Field(description="The fields that a reviewer has set.")
+    confirmed: list[str] = Field(description="The fields that a reviewer found right as they are written.")
+    written: dict[str, str] = Field(description="What the document writes; in a list of rows, only for corrected ones.")
+    reviewed: Reviewer | None
 
 
 class TableRow(RowValues):
     batch: str
     handoff: str
+    start: int = Field(description="Where the record lies in the text of that version.")
+    end: int
 
 
 class TableRows(Result):
@@ -44,7 +58,24 @@ class TableRows(Result):
     fields: list[str]
     types: dict[str, str] = Field(description="Each field's declared type.")
     rows: list[TableRow]
+    total: int = Field(description="How many rows pass the filters, whatever the limit.")
     review: int = Field(description="How many records wait for review.")
+
+    @property
+    def columns(self) -> list[str]:
+        """Those of an export."""
+        return [*self.fields, *(f"_{name}" for name in _ORIGIN)]
+
+    def flat(self) -> Iterator[dict[str, object]]:
+        """The rows for an export, each with its origin."""
+        for row in self.rows:
+            values: dict[str, object] = dict(row.display)
+            for name, value in row.display.items():
+                if self.types[name] == "date" and isinstance(value, str):
+                    with suppress(ValueError):  # not yet read again as a date
+                        values[name] = date.fromisoformat(value)
+            origin = (row.document, row.version, row.batch, row.handoff, ", ".join(row.corrected) or None)
+            yield values | {f"_{name}": each for name, each in zip(_ORIGIN, origin, strict=True)}
 
 
 class ExportedFile(Result):
@@ -125,16 +156,23 @@ class Cleaned(Extracted):
     review: int | None
 
 
-class WaitingRecord(TableRow):
-    """A record with a fault, or the newest of several that have one key and disagree."""
+class Side(TableRow):
+    """A record that can be decided."""
 
     id: str
+    passage: Passage
+
+
+class WaitingRecord(Side):
+    """A record with a fault, or the newest of several that have one key and disagree."""
+
     kind: Literal["record", "conflict"]
     table: str
     faults: dict[str, str]
-    written: dict[str, str] = Field(description="The values as the document writes them.")
-    passage: Passage
-    rivals: list[TableRow]
+    rivals: list[Side] = Field(
+        description="The records with this key that say otherwise. Each can be chosen by its id."
+    )
+    allies: list[Side] = Field(description="In a conflict, the other records that say the same as this one.")
     may_decide: bool
 
 
@@ -142,8 +180,22 @@ class DecidedRecord(Result):
     id: str
     kind: Literal["record"] = "record"
     table: str
-    action: RecordAction
+    action: RecordAction | Literal["undo"]
     state: RecordState
+    takes_out: list[TableRow] = Field(default=[], description="The rows that leave the table, and wait for review.")
+    dry_run: bool = False
+
+
+class RecordDecision(Side):
+    """A decision that holds, with its record as it has left it. `undo` takes its id."""
+
+    kind: Literal["record"] = "record"
+    table: str
+    key: list[str] = Field(description="The fields that name the record.")
+    action: RecordAction | Literal["prefer"] = Field(description="`prefer` is the choice of one side of a conflict.")
+    emptied: list[str] = Field(description="The faulty fields that accepting has left empty.")
+    decided: Time
+    reviewer: str | None = Field(description="Null for the operator, and for a user who has been erased.")
 
 
 class RowBatch(Result):
@@ -151,10 +203,6 @@ class RowBatch(Result):
     source: str
     trigger: str
     started: Time
-
-
-class Reviewer(Result):
-    user: str | None = Field(description="Null for the operator, and for a user who has been erased.")
 
 
 class RowLineage(RowValues):
@@ -167,4 +215,3 @@ class RowLineage(RowValues):
     passage: Passage
     cells: dict[str, Passage]
     record: str
-    reviewed: Reviewer | None

@@ -54,7 +54,7 @@ WITHOUT_TEXT = {
     "sessions": "id tenant agent",
     "sources": "tenant name system access_key policy_key place last_batch error",
     "suspensions": "tenant user",
-    "table_decisions": "record table document action beats currencies",
+    "table_decisions": "record table document action beats currencies confirmed",
     "table_records": "document table id content handoff state key digest wording",
     "tallies": "tenant name day",
     "tool_calls": "id tenant agent tool digest effect state trace passages shared",

@@ -36,7 +36,9 @@ def call(office, name, state, places, text=TEXT, user=USER):
     held = RealArguments({"note": text}, {}).sealed(office.catalog.keys)
     row = {"id": name, "tenant": "acme", "user": user, "reviewer": user, "agent": "support", "tool": "refund"}
     row |= {"digest": name, "state": state, "created": now(), "decided": now(), "trace": "", "passages": places}
-    return sa.insert(tool_calls).values(**row, arguments={"note": text}, result=text, sealed=held)
+    return sa.insert(tool_calls).values(
+        **row, arguments={"note": text}, result=text, reason=text, error=text, sealed=held
+    )
 
 
 def plant_documents(office):
@@ -107,7 +109,7 @@ def erased(office, *target):
     assert texts(office) == before
     receipt = office.json("erase", *target, "--yes")
     assert receipt | {"id": None, "time": None, "files_rewritten": None, "erased": False} == preview
-    assert holding(office, "walrus") == bystanders and len(bystanders) == 7
+    assert holding(office, "walrus") == bystanders and len(bystanders) == 9
     assert office.json("verify")["problems"] == []
     return receipt
 

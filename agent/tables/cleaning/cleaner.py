@@ -102,8 +102,9 @@ def decided(validator: Validator, record: TableRecord | SeenRecord, decision: Ta
     for name in decision.corrections.keys() & table.fields.keys():
         faults.pop(name, None)
         corrected = decision.corrections[name]
+        checker = validator.unbounded if name in decision.confirmed else validator
         try:
-            values[name] = validator.value(name, "" if corrected is None else str(corrected), exact=True)
+            values[name] = checker.value(name, "" if corrected is None else str(corrected), exact=True)
         except InvalidError as error:
             values[name], faults[name] = None, str(error)
         if values[name] is None and table.fields[name].required:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from agent.tables.cleaning.exact_values import text_for
@@ -43,6 +43,11 @@ class Validator:
         self._unmask = Unmasker(table, (choice for field in table.fields.values() for choice in field.choices))
         self._terms = {_stem(term) for preferred, others in table.glossary.items() for term in (preferred, *others)}
 
+    @cached_property
+    def unbounded(self) -> "Validator":
+        """For a value that a person has found right, although it is unusual."""
+        return Validator(self.table, bounded=False)
+
     def check(self, records: Sequence[Record]) -> list[Checked]:
         """The records must be of one document: a column's clear values settle its unclear ones."""
         results = [Checked({}, dict(record.faults)) for record in records]
@@ -63,8 +68,11 @@ class Validator:
 
     def value(self, name: str, text: str, *, exact: bool = False) -> Value:
         """One value with nothing around it, as a person types it."""
-        meanings = self._of(name, Cell(text.strip(), 0, 0, exact and bool(re.fullmatch(r"-?\d+\.\d+", text.strip()))))
-        value, fault = self._settle(name, meanings, self._convention(name, []))
+        return self.cell(name, Cell(text.strip(), 0, 0, exact and bool(re.fullmatch(r"-?\d+\.\d+", text.strip()))))
+
+    def cell(self, name: str, cell: Cell | None) -> Value:
+        """One cell, without the help of its column."""
+        value, fault = self._settle(name, self._of(name, cell), self._convention(name, []))
         if fault:
             raise InvalidError(fault)
         return value

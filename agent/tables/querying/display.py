@@ -1,19 +1,17 @@
 """Showing records to people, with values restored as they are in passages."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
-from agent.tables.querying import view
 from catalog.access.identity import Identity
 from catalog.database import Connection
 from catalog.schema.agents import Place
 from catalog.store import Catalog
-from catalog.tables import records
 from catalog.tables.decisions import Decisions
 from catalog.tables.declaration import Table
 from catalog.tables.records import SeenRecord
 from privacy import vault
-from ragtrail.results.tables import TableRow, TableRows, Value
+from ragtrail.results.tables import Reviewer, TableRow, Value
 from retrieval import passages, versions
 from retrieval.passages import Passage
 
@@ -25,45 +23,51 @@ class Display:
         self, db: Connection, table: Table, seen: Iterable[SeenRecord], decisions: Decisions, reveal: bool
     ) -> None:
         self._table, self._decisions, self._reveal = table, decisions, reveal
-        texts = ((each.content, value) for each in seen for value in each.data.values() if isinstance(value, str))
+        texts = ((each.content, text) for each in seen for text in _texts(each))
         self._originals = vault.originals(table.keys, db, texts)
 
     def _shows(self, kind: str) -> bool:
         return kind not in vault.NEVER_KEPT and (self._reveal or self._table.source.pii.shows(kind))
 
-    def describe(self, record: SeenRecord) -> TableRow:
+    def values(self, record: SeenRecord) -> dict[str, Value]:
         values = {name: record.data.get(name) for name in self._table.fields}
         originals, decision = self._originals.get(record.content, {}), self._decisions.get(record.id)
         shown = {name: self._restored(value, originals) for name, value in values.items()} if originals else values
-        corrected = [name for name in values if name in decision.corrections] if decision else []
-        if decision and corrected:
+        if decision and decision.corrections:
             typed = json.loads(self._table.keys.unseal(decision.originals))
-            shown = shown | {name: self._restored(values[name], typed) for name in corrected}
+            shown = shown | {
+                name: self._restored(values[name], typed) for name in values if name in decision.corrections
+            }
+        return shown
+
+    def describe(self, record: SeenRecord) -> TableRow:
+        originals, decision = self._originals.get(record.content, {}), self._decisions.get(record.id)
+        settled = [name for name in self._table.fields if decision and name in decision.corrections]
+        confirmed = [name for name in settled if decision and name in decision.confirmed]
         return TableRow(
-            values=values,
-            display=shown,
+            values={name: record.data.get(name) for name in self._table.fields},
+            display=self.values(record),
             document=record.name,
             version=record.version,
             outdated=record.version != record.newest,
-            corrected=corrected,
+            corrected=[name for name in settled if name not in confirmed],
+            confirmed=confirmed,
+            written={name: str(self._restored(cell.text, originals)) for name, cell in record.cells.items()},
+            # That a record was preferred to another would tell of a document which this person may not know.
+            reviewed=Reviewer(user=decision.user) if decision and decision.action != "prefer" else None,
             batch=record.batch,
             handoff=record.handoff,
+            start=record.start,
+            end=record.end,
         )
 
     def _restored(self, value: Value, originals: Mapping[str, str]) -> Value:
         return vault.restore(value, originals, self._shows) if isinstance(value, str) and "<" in value else value
 
 
-def rows(catalog: Catalog, identity: Identity, name: str, *, reveal: bool = False) -> TableRows:
-    table = Table(catalog, name, identity)
-    with catalog.read() as db:
-        seen = view.of(db, table, records.seen(db, identity, table, with_cells=False))
-        display = Display(db, table, seen.rows, seen.decisions, reveal)
-    if reveal:
-        passages.audit_reveal(catalog, identity, f"table {name}", spans(seen.rows))
-    types: dict[str, str] = {each: field.type for each, field in table.fields.items()}
-    shown = [display.describe(each) for each in seen.rows]
-    return TableRows(table=name, fields=list(types), types=types, rows=shown, review=len(seen.waiting))
+def _texts(record: SeenRecord) -> Iterator[str]:
+    yield from (value for value in record.data.values() if isinstance(value, str))
+    yield from (cell.text for cell in record.cells.values())
 
 
 def spans(seen: Iterable[SeenRecord]) -> list[passages.Span]:

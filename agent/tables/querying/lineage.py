@@ -10,7 +10,7 @@ from catalog.tables import handoffs, records
 from catalog.tables.declaration import Table
 from catalog.tables.records import SeenRecord
 from ragtrail.common.errors import NotFoundError, UsageError
-from ragtrail.results.tables import Handoff, Reviewer, RowBatch, RowLineage
+from ragtrail.results.tables import Handoff, RowBatch, RowLineage
 
 
 def of_row(catalog: Catalog, identity: Identity, name: str, key: str) -> RowLineage:
@@ -18,14 +18,13 @@ def of_row(catalog: Catalog, identity: Identity, name: str, key: str) -> RowLine
     table = Table(catalog, name, identity)
     with catalog.read() as db:
         found = _with_key(table, view.of(db, table, records.seen(db, identity, table, with_cells=False)), key)
-        (row,), _, decisions = view.of(db, table, records.seen(db, identity, table, key=found.key))
+        (row,), _, decisions = view.of(db, table, records.with_keys(db, identity, table, [found.key]))
         shown = display.Display(db, table, [row], decisions, reveal=False).describe(row)
         places = [(row, row.start, row.end), *((row, cell.start, cell.end) for cell in row.cells.values())]
         whole, *cells = (each.result() for each in display.cite(catalog, db, identity, places))
         (handoff,), batch = handoffs.named(db, table, [row.handoff]), records.batch_of(db, row)
-    decision = decisions.get(row.id)
     return RowLineage(
-        **shown.model_dump(exclude={"batch", "handoff"}),
+        **shown.model_dump(exclude={"batch", "handoff", "start", "end"}),
         table=name,
         key=", ".join(str(shown.values[field]) for field in table.settings.key),
         source=table.settings.source,
@@ -34,8 +33,6 @@ def of_row(catalog: Catalog, identity: Identity, name: str, key: str) -> RowLine
         passage=whole,
         cells=dict(zip(row.cells, cells, strict=True)),
         record=row.id,
-        # That a record was preferred to another would tell of a document which this person may not know.
-        reviewed=Reviewer(user=decision.user) if decision and decision.action != "prefer" else None,
     )
 
 

@@ -70,7 +70,7 @@ def run(
     """The result, in pseudonyms, and passages from every document behind it. None of them holds an ungranted field."""
     table = Table(catalog, query.table, identity)
     granted = [name for name in table.fields if fields is None or name in fields]
-    tests = [(name, _test(table, name, each)) for each in query.where for name in [table.field(each.field, granted)]]
+    tests = [(name, test_of(table, name, each)) for each in query.where for name in [table.field(each.field, granted)]]
     with catalog.read() as db:
         rows, waiting, decisions = view.of(db, table, seen(db, identity, table))
         records = [each for each in rows if all(test(_value(table, each, name)) for name, test in tests)]
@@ -115,7 +115,7 @@ def equals(table: Table, name: str, wanted: Value) -> Test:
     return lambda value: isinstance(value, str) and plain in (comparable(value), comparable(unmask(value)))
 
 
-def _test(table: Table, name: str, condition: Filter) -> Test:
+def test_of(table: Table, name: str, condition: Filter) -> Test:
     if condition.op in {"=", "!="}:
         same = equals(table, name, condition.value)
         return same if condition.op == "=" else lambda value: not same(value)
@@ -126,10 +126,10 @@ def _test(table: Table, name: str, condition: Filter) -> Test:
     bound = comparable(_typed(table, name, condition.value))
     if bound is None:
         raise UsageError(f"'{condition.op}' needs a value to compare '{name}' with.")
-    return lambda value: value is not None and bool(_ORDER[condition.op](_rank(comparable(value)), _rank(bound)))
+    return lambda value: value is not None and bool(_ORDER[condition.op](rank(comparable(value)), rank(bound)))
 
 
-def _rank(value: Value) -> tuple[float, str]:
+def rank(value: Value) -> tuple[float, str]:
     """Orders the values of one field, which are all numbers or all texts."""
     return (0, value) if isinstance(value, str) else (value or 0, "")
 
@@ -187,7 +187,7 @@ def _figure(table: Table, records: Sequence[SeenRecord], function: str, name: st
     if function == "count" or not values:
         return len(values) if function == "count" else None
     if function in {"min", "max"}:
-        return (min if function == "min" else max)(values, key=_rank)
+        return (min if function == "min" else max)(values, key=rank)
     total = sum(Decimal(str(each)) for each in values) / Decimal(len(values) if function == "average" else 1)
     return int(total) if total == int(total) else float(total)
 
@@ -198,7 +198,7 @@ def _ordered(table: Table, query: TableQuery, results: list[Line]) -> list[Line]
         return results
     name = table.field(query.order_by, list(results[0][0]))
     filled = [each for each in results if each[0][name] is not None]
-    filled.sort(key=lambda each: _rank(comparable(each[0][name])), reverse=query.descending)
+    filled.sort(key=lambda each: rank(comparable(each[0][name])), reverse=query.descending)
     return filled + [each for each in results if each[0][name] is None]
 
 

@@ -1,7 +1,7 @@
 """The values that a reviewer types: scrubbed, normalised, and in the right currency."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -12,6 +12,7 @@ from catalog.schema.tables import Corrected, TableDecision
 from catalog.store import Catalog
 from catalog.tables.declaration import Table
 from catalog.tables.records import SeenRecord
+from privacy import vault
 from ragtrail.common.errors import InvalidError, TooLargeError, UsageError
 from ragtrail.common.text import numbers, units
 from ragtrail.common.text.characters import printable
@@ -28,10 +29,11 @@ class Correction(NamedTuple):
     values: dict[str, Corrected]
     originals: dict[str, str]  # what the values' pseudonyms stand for
     currencies: dict[str, list[str]]  # for each amount that was typed with a sign, what that may mean
+    confirmed: list[str]  # the fields among `values` that are as the document writes them
 
 
 def typed(catalog: Catalog, validator: Validator, values: Mapping[str, Value]) -> Correction:
-    table, correction = validator.table, Correction({}, {}, {})
+    table, correction = validator.table, Correction({}, {}, {}, [])
     for given, value in values.items():
         name = table.field(given)
         scrubbed = _scrubbed(catalog, table, name, "" if value is None else str(value))
@@ -43,6 +45,27 @@ def typed(catalog: Catalog, validator: Validator, values: Mapping[str, Value]) -
         if name in _amounts(table) and (codes := numbers.currencies(scrubbed.text, None)):
             correction.currencies[name] = sorted(codes)
     return correction
+
+
+def completed(
+    db: Connection, validator: Validator, record: SeenRecord, new: Correction, keep: Iterable[str]
+) -> Correction:
+    """With the fields that are right as the document writes them, and with what its pseudonyms stand for.
+
+    A reviewer cannot type a value that is hidden from them, but can keep it, or copy its pseudonym to another field.
+    """
+    table, kept = validator.table, dict[str, Corrected]()
+    for name in map(table.field, keep):
+        if name in new.values:
+            raise UsageError(f"'{name}' is both corrected and kept; choose one.")
+        try:
+            kept[name] = _corrected(validator.unbounded.cell(name, record.cells.get(name)))
+        except InvalidError as error:
+            raise UsageError(f"'{name}' {error}, so it cannot be kept as it is; correct it.") from None
+    values = new.values | kept
+    texts = ((record.content, each) for each in values.values() if isinstance(each, str))
+    originals = vault.originals(table.keys, db, texts).get(record.content, {})
+    return Correction(values, originals | new.originals, new.currencies, list(kept))
 
 
 def _scrubbed(catalog: Catalog, table: Table, name: str, value: str) -> "Scrubbed":
@@ -62,7 +85,7 @@ def _corrected(value: Value) -> Corrected:
     return ScrubbedText(value) if isinstance(value, str) else value
 
 
-def refuse_erased(db: Connection, table: Table, values: Mapping[str, Value]) -> None:
+def refuse_erased(db: Connection, table: Table, values: object) -> None:
     """Call this with the values as they were typed, in the transaction that stores them."""
     if screen(table.keys, db, table.tenant).finds(values):
         raise UsageError("The correction names someone who has been erased; leave them out.")
@@ -70,10 +93,14 @@ def refuse_erased(db: Connection, table: Table, values: Mapping[str, Value]) -> 
 
 def merged(validator: Validator, record: SeenRecord, earlier: TableDecision | None, new: Correction) -> Correction:
     """The new values on top of the earlier ones, with the currency that the corrected amounts are in."""
-    table, old = validator.table, Correction({}, {}, {})
+    table, old = validator.table, Correction({}, {}, {}, [])
     if earlier:
-        old = Correction(earlier.corrections, json.loads(table.keys.unseal(earlier.originals)), earlier.currencies)
-    both = Correction(old.values | new.values, old.originals | new.originals, old.currencies | new.currencies)
+        originals = json.loads(table.keys.unseal(earlier.originals))
+        old = Correction(earlier.corrections, originals, earlier.currencies, earlier.confirmed)
+    confirmed = [*(name for name in old.confirmed if name not in new.values), *new.confirmed]
+    both = Correction(
+        old.values | new.values, old.originals | new.originals, old.currencies | new.currencies, confirmed
+    )
     if table.currency and not new.values.keys().isdisjoint(_amounts(table)):
         both.values.update(_currency(validator, table.currency, record, both, new))
     return both

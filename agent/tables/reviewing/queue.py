@@ -1,11 +1,12 @@
 """The records that wait for a person."""
 
 import json
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 from agent.tables.querying import display, view
-from agent.tables.querying.view import Waiting
 from catalog.access.identity import Identity
 from catalog.database import Connection
 from catalog.store import Catalog
@@ -14,10 +15,8 @@ from catalog.tables.decisions import Decisions
 from catalog.tables.declaration import Table, declared
 from catalog.tables.records import SeenRecord
 from ragtrail.common.errors import NotFoundError
-from ragtrail.results.tables import WaitingRecord
+from ragtrail.results.tables import Side, WaitingRecord
 from retrieval import passages
-
-Item = Waiting[SeenRecord]
 
 _UNKNOWN = "No such record waits for you; `ragtrail review` lists those that do."
 _STALE = "This item has changed since it was listed, so nothing was decided; see `ragtrail review` for its new id."
@@ -29,46 +28,96 @@ def may_decide(identity: Identity, table: Table) -> bool:
     return identity.has("admin") or not named.isdisjoint(identity.principals)
 
 
-def pending(catalog: Catalog, identity: Identity, *, reveal: bool = False) -> list[WaitingRecord]:
+class Item(NamedTuple):
+    record: SeenRecord
+    same_key: Sequence[SeenRecord]  # in a conflict, all its sides; else only the record
+
+    @property
+    def rivals(self) -> list[SeenRecord]:
+        return [each for each in self.same_key if each.digest != self.record.digest]
+
+
+class Pending(NamedTuple):
+    items: list[WaitingRecord]
+    total: int
+    for_you: int
+
+
+def pending(catalog: Catalog, identity: Identity, *, reveal: bool = False, limit: int | None = None) -> Pending:
     """Every reader of a record's document sees that it waits; `may_decide` says whether they can settle it."""
-    items, shown = [], []
+    items, shown, total, for_you = list[WaitingRecord](), list[SeenRecord](), 0, 0
     with catalog.read() as db:
         for table in (Table(catalog, name) for name in declared(catalog, identity)):
             found, decisions = waiting(db, identity, table)
-            involved = [each for record, rivals in found.values() for each in (record, *rivals)]
-            show = display.Display(db, table, involved, decisions, reveal).describe
-            cited = display.cite(catalog, db, identity, [(each, each.start, each.end) for each, _ in found.values()])
-            cited = [replace(passage, revealed=reveal) for passage in cited]
-            items += [
-                WaitingRecord(
-                    **dict(show(record)),
-                    id=name,
-                    kind="conflict" if rivals else "record",
-                    table=table.name,
-                    faults=_differences(record, rivals) if rivals else record.faults,
-                    written={field: passage.display(cell.text) for field, cell in record.cells.items()},
-                    passage=passage.result(),
-                    rivals=[*map(show, rivals)],
-                    may_decide=may_decide(identity, table),
-                )
-                for (name, (record, rivals)), passage in zip(found.items(), cited, strict=True)
-            ]
+            is_theirs, room = may_decide(identity, table), None if limit is None else limit - len(items)
+            listed = [_sides(table, each) for each in found[:room]]
+            involved = [side.record for sides in listed for side in sides.values()]
+            described = iter(describe(catalog, db, identity, table, involved, decisions, reveal))
+            for sides in listed:
+                all_sides = [Side(**next(described), id=name) for name in sides]
+                items.append(_result(table, [*sides.values()], all_sides, is_theirs))
             shown += involved
+            total, for_you = total + len(found), for_you + len(found) * is_theirs
     if reveal:
         passages.audit_reveal(catalog, identity, "review", display.spans(shown))
-    return items
+    return Pending(items, total, for_you)
 
 
-def waiting(db: Connection, identity: Identity, table: Table) -> tuple[dict[str, Item], Decisions]:
-    seen = view.of(db, table, records.in_question(db, identity, table))
-    return {_item_id(table, item): item for item in seen.waiting}, seen.decisions
+def describe(
+    catalog: Catalog,
+    db: Connection,
+    identity: Identity,
+    table: Table,
+    seen: Sequence[SeenRecord],
+    decisions: Decisions,
+    reveal: bool,
+) -> list[dict[str, Any]]:
+    """For each record, the fields of a `Side` but its id."""
+    show = display.Display(db, table, seen, decisions, reveal).describe
+    cited = display.cite(catalog, db, identity, [(each, each.start, each.end) for each in seen])
+    pairs = zip(seen, cited, strict=True)
+    return [dict(show(each), passage=replace(passage, revealed=reveal).result()) for each, passage in pairs]
 
 
-def _item_id(table: Table, item: Item) -> str:
-    """The record's id and a digest of all that is shown with it, so that a decision covers nothing else."""
-    record, rivals = item
-    shown = json.dumps([record.digest, record.faults, sorted({each.digest for each in rivals})], sort_keys=True)
-    return record.id + table.keys.digest("review item", shown, size=_SHOWN_DIGITS // 2)
+def _result(table: Table, items: Sequence[Item], sides: Sequence[Side], is_theirs: bool) -> WaitingRecord:
+    record, rivals, others = items[0].record, items[0].rivals, list(zip(items[1:], sides[1:], strict=True))
+    return WaitingRecord(
+        **dict(sides[0]),
+        kind="conflict" if rivals else "record",
+        table=table.name,
+        faults=_differences(record, rivals) if rivals else record.faults,
+        rivals=[side for item, side in others if item.record.digest != record.digest],
+        allies=[side for item, side in others if item.record.digest == record.digest],
+        may_decide=is_theirs,
+    )
+
+
+def waiting(db: Connection, identity: Identity, table: Table) -> tuple[list[list[SeenRecord]], Decisions]:
+    """For each item its record and, in a conflict, all the others with that key."""
+    in_question = records.in_question(db, identity, table)
+    seen, by_key = view.of(db, table, in_question), defaultdict[str | None, dict[str, SeenRecord]](dict)
+    for each in in_question:
+        if each.state == "row":
+            by_key[each.key].setdefault(each.id, each)
+    return [
+        [record, *(each for each in by_key[record.key].values() if rivals and each.id != record.id)]
+        for record, rivals in seen.waiting
+    ], seen.decisions
+
+
+def choices(db: Connection, identity: Identity, table: Table) -> tuple[dict[str, Item], Decisions]:
+    """All that can be decided, by id: each faulty record, and each side of each conflict."""
+    found, decisions = waiting(db, identity, table)
+    return {name: side for each in found for name, side in _sides(table, each).items()}, decisions
+
+
+def _sides(table: Table, same_key: Sequence[SeenRecord]) -> dict[str, Item]:
+    """An id is the record's and a digest of all that is shown with it, so that a decision covers nothing else."""
+    together, found = table.keys.digest("conflict", *sorted({each.digest for each in same_key})), {}
+    for side in same_key:
+        shown = json.dumps([side.digest, side.faults, together], sort_keys=True)
+        found[side.id + table.keys.digest("review item", shown, size=_SHOWN_DIGITS // 2)] = Item(side, same_key)
+    return found
 
 
 def not_waiting(name: str, waiting: Iterable[str]) -> NotFoundError:

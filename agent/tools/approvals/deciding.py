@@ -3,19 +3,20 @@ for a person too."""
 
 from agent.registry import service
 from agent.specialists import specs
-from agent.tools.approvals import outcomes, sharing
+from agent.tools.approvals import items, outcomes
 from agent.tools.approvals.arguments import RealArguments
 from agent.tools.kinds import declared
 from catalog.access.identity import Identity
 from catalog.agents import tool_calls
 from catalog.audit import chain
-from catalog.database import Connection
+from catalog.erasures.screening import screen
 from catalog.schema.agents import ToolCall
 from catalog.schema.base import now
 from catalog.store import Catalog
+from privacy.scrubber import Scrubber
 from ragtrail.common.errors import ForbiddenError, NotFoundError, UsageError
 from ragtrail.common.text.scrubbed import ScrubbedText, phrase
-from ragtrail.results.review import CallState, Repeat, ReviewedCall
+from ragtrail.results.review import CallState, ReviewedCall
 from retrieval.passages import audit_reveal
 
 _UNKNOWN = "No such call waits for you; `ragtrail review` lists those that do."
@@ -36,28 +37,42 @@ ACTIONS: dict[str, tuple[CallState, str, CallState, ScrubbedText | None]] = {
 
 def pending(catalog: Catalog, identity: Identity, *, reveal: bool = False) -> list[ReviewedCall]:
     """The open calls that this person may decide, oldest first. With `reveal`, their arguments hold the real values."""
-    items = [item for _, item in _open(catalog, identity, reveal)]
+    found = [item for _, item in _open(catalog, identity, reveal)]
     if reveal:
-        audit_reveal(catalog, identity, "review", [], calls=[item.id for item in items])
-    return items
+        audit_reveal(catalog, identity, "review", [], calls=[item.id for item in found])
+    return found
 
 
-def decide(catalog: Catalog, identity: Identity, call_id: str, action: str) -> ReviewedCall:
+def decided(catalog: Catalog, identity: Identity, limit: int) -> tuple[list[ReviewedCall], int]:
+    """The latest calls that were decided and that this person could have decided, and how many there are."""
+    own = [name for name, tool in catalog.settings.tools.items() if specs.admits(tool.approvers, identity)]
+    with catalog.read() as db:
+        tools = None if identity.has("admin") else own
+        calls, total = tool_calls.decided(db, identity.tenant, tools, identity.user, limit)
+        return items.of(catalog, db, identity, calls), total
+
+
+def decide(catalog: Catalog, identity: Identity, call_id: str, action: str, reason: str = "") -> ReviewedCall:
     """Accepting runs the call, and a retry sends it again with the same idempotency key."""
     needed, event, state, result = ACTIONS[action]
     call, item = _find(catalog, identity, call_id, needed, must_see_all=action != "drop")
     attempt = _attempt(catalog, call) if state == "running" else None
+    typed = Scrubber(catalog, call.tenant).scrub(reason.strip()) if reason.strip() else None
     with catalog.write() as db:
         # An erasure may be recorded and not have reached this call yet.
         if attempt and attempt.arguments.are_erased(catalog.keys, db, call):
             raise UsageError("That call holds data that is being erased, so it cannot be sent.")
-        if not tool_calls.decide(db, call, identity.user, state, result, attempt.due if attempt else None):
+        erased = screen(catalog.keys, db, call.tenant, [place.document for place in call.passages])
+        why = erased.clean(typed.text, typed.restorable) if typed and not erased.blocked else None
+        if not tool_calls.decide(db, call, identity.user, state, result, attempt.due if attempt else None, why):
             raise NotFoundError(_UNKNOWN)  # of two reviewers who act at once, one succeeds
         chain.append_by(catalog.keys, db, identity, event, call.id, digest=call.digest, state=state)
     if attempt:
         outcome = outcomes.run(catalog, call, attempt)
+        item = item.model_copy(update={"error": outcome.error})
         state, result = outcome.state, outcome.result
-    return item.model_copy(update={"state": state, "result": result})
+    decision = {"reviewer": identity.user, "decided": now().replace(microsecond=0), "reason": why}
+    return item.model_copy(update={"state": state, "result": result, **decision})
 
 
 def _attempt(catalog: Catalog, call: ToolCall) -> outcomes.Attempt:
@@ -93,39 +108,10 @@ def _open(catalog: Catalog, identity: Identity, reveal: bool, **narrower: str) -
     with catalog.read() as db:
         calls = tool_calls.still_open(db, tenant=identity.tenant, **narrower)
         calls = [call for call in calls if _may_decide(catalog, identity, call)]
-        return [
-            (call, _item(db, identity, call, withheld, RealArguments.of(catalog.keys, call) if reveal else None))
-            for call, withheld in zip(calls, sharing.withheld(db, identity, calls), strict=True)
-        ]
+        return list(zip(calls, items.of(catalog, db, identity, calls, reveal=reveal), strict=True))
 
 
 def _may_decide(catalog: Catalog, identity: Identity, call: ToolCall) -> bool:
     tool = catalog.settings.tools.get(call.tool)
     is_approver = identity.has("admin") or bool(tool and specs.admits(tool.approvers, identity))
     return identity.is_operator or (is_approver and identity.user != call.user)
-
-
-def _item(
-    db: Connection, identity: Identity, call: ToolCall, withheld: list[str], revealed: RealArguments | None
-) -> ReviewedCall:
-    arguments = revealed.real if revealed else call.arguments
-    return ReviewedCall(
-        **{name: getattr(call, name) for name in ("id", "tool", "agent", "user", "state", "result", "trace")},
-        time=call.created,
-        arguments={name: value for name, value in arguments.items() if name not in withheld},
-        withheld=withheld,
-        repeats=[] if withheld else _repeats(db, identity, call),
-        may_retry=call.state == "unknown" and call.sealed is not None,
-    )
-
-
-def _repeats(db: Connection, identity: Identity, call: ToolCall) -> list[Repeat]:
-    """To name a call as the same would give away its withheld arguments, so only its state is told."""
-    others = tool_calls.repeated_by(db, call)
-    hidden = sharing.withheld(db, identity, [other for other, _ in others])
-    return [
-        Repeat(state=other.state, same_arguments=is_same)
-        if withheld
-        else Repeat(state=other.state, same_arguments=is_same, id=other.id, user=other.user, time=other.created)
-        for (other, is_same), withheld in zip(others, hidden, strict=True)
-    ]

@@ -17,7 +17,7 @@ from catalog.documents.names import ERASED
 from catalog.erasures.screening import screen
 from catalog.schema.agents import ToolCall
 from catalog.store import Catalog
-from privacy.scrubber import Scrubber
+from privacy.scrubber import Scrubbed, Scrubber
 from ragtrail.common.errors import describe
 from ragtrail.common.text.replacing import replacer
 from ragtrail.common.text.scrubbed import ScrubbedText, phrase, trusted
@@ -35,7 +35,8 @@ class Attempt(NamedTuple):
 class Outcome:
     state: Literal["done", "failed", "unknown"]
     result: ScrubbedText
-    originals: Mapping[str, str] = field(default_factory=dict, repr=False)  # of the pseudonyms in `result`
+    originals: Mapping[str, str] = field(default_factory=dict, repr=False)  # of the pseudonyms in its texts
+    error: ScrubbedText | None = None  # in the tool's own words
 
 
 _INTERRUPTED = Outcome("unknown", phrase("The process that ran the call ended before it recorded an outcome."))
@@ -72,21 +73,37 @@ def _send(catalog: Catalog, call: ToolCall, asker: Identity, arguments: RealArgu
         text = declared.run(catalog, asker, call.tool, arguments.real, seconds, idempotency_key=call.id)
     except ToolError as error:
         # That a retry failed says nothing of the attempt before it.
-        return Outcome("unknown" if error.may_have_acted or call.state == "unknown" else "failed", trusted(str(error)))
-    masked = replacer({value: name for name, value in arguments.values.items()})(text)
+        failure = Outcome(
+            "unknown" if error.may_have_acted or call.state == "unknown" else "failed", trusted(str(error))
+        )
+        return _with_words(catalog, asker, arguments, failure, error.said) if error.said else failure
     try:
-        scrubbed = Scrubber(catalog, asker.tenant).scrub(masked)
+        scrubbed = _scrubbed(catalog, asker, arguments, text)
     except Exception as error:  # the tool has acted all the same
         return Outcome("done", trusted(f"The call is done, but its reply could not be scrubbed. {describe(error)}"))
     return Outcome("done", scrubbed.text, {**scrubbed.restorable, **arguments.values})
 
 
+def _with_words(catalog: Catalog, asker: Identity, arguments: RealArguments, failure: Outcome, said: str) -> Outcome:
+    try:
+        scrubbed = _scrubbed(catalog, asker, arguments, said)
+    except Exception as error:  # the outcome stands all the same
+        return replace(failure, error=trusted(f"Its words could not be scrubbed. {describe(error)}"))
+    return replace(failure, error=scrubbed.text, originals={**scrubbed.restorable, **arguments.values})
+
+
+def _scrubbed(catalog: Catalog, asker: Identity, arguments: RealArguments, text: str) -> Scrubbed:
+    masked = replacer({value: name for name, value in arguments.values.items()})(text)
+    return Scrubber(catalog, asker.tenant).scrub(masked)
+
+
 def _record(catalog: Catalog, db: Connection, call: ToolCall, outcome: Outcome) -> Outcome:
     erased = screen(catalog.keys, db, call.tenant, [place.document for place in call.passages])
     result = ERASED if erased.blocked else erased.clean(outcome.result, outcome.originals)
-    tool_calls.set_outcome(db, call, outcome.state, result)
+    error = None if erased.blocked else erased.clean(outcome.error, outcome.originals)
+    tool_calls.set_outcome(db, call, outcome.state, result, error)
     chain.append(catalog.keys, db, f"call {outcome.state}", tenant=call.tenant, user=call.user, subject=call.id)
-    return replace(outcome, result=result)
+    return replace(outcome, result=result, error=error)
 
 
 def _tell_of_unknown(catalog: Catalog, call: ToolCall) -> None:

@@ -12,6 +12,7 @@ from catalog.agents import rates
 from catalog.agents.breaker import Breaker
 from catalog.settings.agents import ToolSettings
 from catalog.store import Catalog
+from ragtrail.common.environment import concealed
 from ragtrail.common.errors import RateLimitedError
 from ragtrail.common.text.characters import printable
 from ragtrail.results.review import CallArguments
@@ -63,6 +64,7 @@ def run(
         result = within(seconds, invoke)
     except Exception as error:
         failure = _as_tool_error(error)
+        failure.said = failure.said and as_text(concealed(failure.said, settings.model_dump_json()))
         if failure.code in {"timeout", "unavailable"}:
             breaker.failed()
         raise failure from None
@@ -96,4 +98,6 @@ def _as_tool_error(error: Exception) -> ToolError:
         return error
     if isinstance(error, TimeoutError):
         return ToolError("timeout", "The tool did not answer in time.", may_have_acted=True)
-    return ToolError("unavailable", f"The tool failed with {type(error).__name__}.", may_have_acted=True)
+    return ToolError(
+        "unavailable", f"The tool failed with {type(error).__name__}.", may_have_acted=True, said=str(error)
+    )

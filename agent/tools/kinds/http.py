@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 import httpx
 
+from agent.tools.kinds.declared import as_text
 from agent.tools.tool import Code, ToolError
 from catalog.settings.agents import URL_ARGUMENT, HttpCall
 from ragtrail.common.environment import expand
@@ -87,7 +88,20 @@ def _read(response: httpx.Response) -> object:
         status = response.status_code
         message = f"The tool's server answered HTTP {status}."
         code: Code = "not_found" if status == 404 else "unavailable" if status >= 429 else "failed"
-        raise ToolError(code, message, may_have_acted=not response.is_client_error or status in _NO_REFUSAL)
+        may_have_acted = not response.is_client_error or status in _NO_REFUSAL
+        raise ToolError(code, message, may_have_acted=may_have_acted, said=_complaint(response))
+    return _body(response)
+
+
+def _complaint(response: httpx.Response) -> str:
+    """The status has settled the outcome, so a body that breaks off changes nothing."""
+    try:
+        return as_text(body) if (body := _body(response)) else ""
+    except (httpx.HTTPError, ToolError):
+        return ""
+
+
+def _body(response: httpx.Response) -> object:
     body = bytearray()
     for part in response.iter_bytes():
         if len(body := body + part) > _MOST_BYTES:

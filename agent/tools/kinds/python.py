@@ -25,7 +25,8 @@ def call(home: Path, target: str, arguments: CallArguments, user: str | None, id
     except LookupError as error:
         # A KeyError or IndexError may be a slip that came after the function had acted.
         message = f"The tool found nothing for these arguments ({type(error).__name__})."
-        raise ToolError("not_found", message, may_have_acted=isinstance(error, KeyError | IndexError)) from None
+        is_slip = isinstance(error, KeyError | IndexError)
+        raise ToolError("not_found", message, may_have_acted=is_slip, said=str(error)) from None
 
 
 def _finished(result: object) -> object:

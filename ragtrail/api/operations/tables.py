@@ -1,12 +1,18 @@
 """Tables."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field
 
 from ragtrail.api.operations import Operations, operation
 from ragtrail.api.operations.questions import Reveal
-from ragtrail.results.tables import DeclaredTable, DeclaredTables, TableRows, TableRun
+from ragtrail.common import export
+from ragtrail.results.tables import DeclaredTable, DeclaredTables, ExportedFile, TableRows, TableRun
+
+Words = Annotated[str, Field(max_length=200, description="Words, each of which is in a value or the document's name.")]
+Where = Annotated[Sequence[str], Field(max_length=20, description="Filters like total>=100; ~ means 'contains'.")]
+Reviewed = Annotated[bool, Field(description="Only the rows that a reviewer has corrected or accepted.")]
 
 
 class Tables(Operations):
@@ -26,12 +32,44 @@ class Tables(Operations):
         )
 
     @operation("GET", "/v1/tables/{table}/rows")
-    def table_rows(self, table: str, *, reveal: Reveal = False) -> TableRows:
-        """The rows that come from documents which the caller may read."""
-        from agent.tables.querying import display
+    def table_rows(
+        self,
+        table: str,
+        *,
+        text: Words = "",
+        where: Where = (),
+        reviewed: Reviewed = False,
+        order_by: str | None = None,
+        descending: bool = False,
+        offset: Annotated[int, Field(ge=0)] = 0,
+        limit: Annotated[int | None, Field(ge=0, description="By default, all.")] = None,
+        reveal: Reveal = False,
+    ) -> TableRows:
+        """The rows that come from documents which the caller may read, each with its origin and corrections."""
+        from agent.tables.querying import browsing
 
-        local = self._local
-        return display.rows(local.catalog, local.identity_for_table(table), table, reveal=reveal)
+        local, wanted = self._local, browsing.Wanted(text, where, reviewed, order_by, descending, offset, limit)
+        return browsing.rows(local.catalog, local.identity_for_table(table), table, wanted, reveal=reveal)
+
+    @operation("GET", "/v1/tables/{table}/export", lane="ask")
+    def export_table(
+        self,
+        table: str,
+        *,
+        format: export.Format = "xlsx",
+        text: Words = "",
+        where: Where = (),
+        reviewed: Reviewed = False,
+        order_by: str | None = None,
+        descending: bool = False,
+        reveal: Reveal = False,
+    ) -> ExportedFile:
+        """The same rows as a file. A spreadsheet takes none of its text for a formula."""
+        found = self.table_rows(
+            table, text=text, where=where, reviewed=reviewed, order_by=order_by, descending=descending, reveal=reveal
+        )
+        content = export.encoded(found.flat(), format, found.columns)
+        return ExportedFile(name=f"{table}.{format}", content=content, rows=found.total)
 
     @operation("POST", "/v1/tables/{table}/run", lane="ask")
     def run_table(

@@ -1,7 +1,5 @@
 """Commands that fill and print tables."""
 
-from contextlib import suppress
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,7 +19,6 @@ app.add_typer(tables, name="table")
 app.add_typer(review.app)
 
 _ROWS_DRAWN, _NAMES_DRAWN = 200, 5
-_ORIGIN = {name: f"_{name}" for name in ("document", "version", "batch", "handoff")}  # with their columns
 
 
 @tables.command()
@@ -71,28 +68,30 @@ def rows(
     command: UserCommand,
     name: str,
     export: Annotated[Path | None, typer.Option(metavar="FILE", help="Write to a .csv, .xlsx or .jsonl file.")] = None,
+    text: Annotated[str, typer.Option(metavar="WORDS", help="Only the rows that hold these words.")] = "",
+    where: Annotated[list[str] | None, typer.Option(metavar="FILTER", help="Like total>=100; repeatable.")] = None,
+    reviewed: Annotated[bool, typer.Option("--reviewed", help="Only corrected or accepted rows.")] = False,
+    order_by: Annotated[str | None, typer.Option(metavar="FIELD", help="Order the rows by this field.")] = None,
+    descending: Annotated[bool, typer.Option("--descending", help="The largest first.")] = False,
     reveal: Reveal = False,
 ) -> None:
     """Print or export the rows that you may read."""
-    result = command.client.table_rows(name, reveal=reveal)
+    result = command.client.table_rows(
+        name, text=text, where=where or (), reviewed=reviewed, order_by=order_by, descending=descending, reveal=reveal
+    )
     if export is None:
         command.emit(result, _draw_rows)
         return
     from ragtrail.common.export import write
     from ragtrail.results.tables import ExportedTable
 
-    count = write((_flat(row, result.types) for row in result.rows), export, [*result.fields, *_ORIGIN.values()])
+    count = write(result.flat(), export, result.columns)
     receipt = ExportedTable(table=name, file=str(export), exported=count, review=result.review)
     command.emit(receipt, lambda _: terminal.text(f"Wrote {count:,} rows to {export}.", _held(result)))
 
 
-def _flat(row: "TableRow", types: dict[str, str]) -> dict[str, object]:
-    values: dict[str, object] = dict(row.display)
-    for name, value in row.display.items():
-        if types[name] == "date" and isinstance(value, str):
-            with suppress(ValueError):  # not yet read again as a date
-                values[name] = date.fromisoformat(value)
-    return values | {column: getattr(row, name) for name, column in _ORIGIN.items()}
+def _origin(row: "TableRow") -> str:
+    return f"{row.document} v{row.version}" + (f", corrected: {', '.join(row.corrected)}" if row.corrected else "")
 
 
 def _held(result: "TableRows") -> tuple[str, str]:
@@ -102,7 +101,7 @@ def _held(result: "TableRows") -> tuple[str, str]:
 def _draw_rows(result: "TableRows") -> None:
     found = result.rows
     if found:
-        cells = ([*row.display.values(), f"{row.document} v{row.version}"] for row in found[:_ROWS_DRAWN])
+        cells = ([*row.display.values(), _origin(row)] for row in found[:_ROWS_DRAWN])
         terminal.console().print(terminal.table([*result.fields, "from"], cells))
     rest = f" These are the first {_ROWS_DRAWN}; --export or --json gives all." if len(found) > _ROWS_DRAWN else ""
     terminal.line((f"{len(found):,} rows.{rest}", "dim"), _held(result))

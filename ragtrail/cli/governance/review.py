@@ -1,6 +1,7 @@
 """The review queue: tool calls, questions and records that wait for a person."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -8,11 +9,11 @@ import typer
 from ragtrail.cli.commands import Commands, UserCommand
 from ragtrail.cli.options import Reveal
 from ragtrail.cli.output import terminal
-from ragtrail.common.errors import UsageError
+from ragtrail.common.errors import GateError, UsageError
 
 if TYPE_CHECKING:
-    from ragtrail.results.review import ReferredQuestion, ReviewedCall, ReviewItems
-    from ragtrail.results.tables import WaitingRecord
+    from ragtrail.results.review import Decisions, ReferredQuestion, ReviewedCall, ReviewItems
+    from ragtrail.results.tables import DecidedRecord, WaitingRecord
 
 app = Commands()
 
@@ -33,7 +34,10 @@ _CALL_STATES = {
     "failed": "failed",
     "rejected": "was rejected",
 }
-_Action = Literal["list", "accept", "approve", "correct", "drop", "reject", "done", "failed", "retry", "close"]
+_DECISIONS = {"correct": "corrected", "accept": "accepted", "drop": "dropped", "prefer": "chosen in a conflict"}
+_Action = Literal[
+    "list", "decisions", "accept", "approve", "correct", "drop", "reject", "done", "failed", "retry", "close", "undo"
+]
 
 
 @app.command()
@@ -45,20 +49,70 @@ def review(
     ] = "list",
     item: Annotated[str | None, typer.Argument(metavar="[ID]")] = None,
     values: Annotated[list[str] | None, typer.Argument(metavar="[FIELD=VALUE]...", help="For correct.")] = None,
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD", help="For correct: it is right as written.")
+    ] = None,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="For a tool call. Its asker is told.")] = "",
+    yes: Annotated[bool, typer.Option("--yes", help="Go ahead even if that takes a row out of its table.")] = False,
+    table: Annotated[str | None, typer.Option(metavar="NAME", help="For decisions: only this table's.")] = None,
+    limit: Annotated[int, typer.Option(metavar="N", help="For decisions: how many.")] = _ITEMS_DRAWN,
     reveal: Reveal = False,
 ) -> None:
-    """List the records, questions and tool calls that wait for a person, or decide one."""
-    if (action == "list") != (item is None):
+    """List the records, questions and tool calls that wait for a person, decide one, or list and undo decisions."""
+    if (action in {"list", "decisions"}) != (item is None):
         raise UsageError("Write `ragtrail review`, or an action and an id, like `ragtrail review accept ID`.")
+    if action == "decisions":
+        command.emit(command.client.decisions(table=table, limit=limit), _draw_decisions)
+        return
     if action == "list" or item is None:
         command.emit(command.client.review(reveal=reveal), _draw_items)
         return
-    decided = command.client.decide(item, action, _pairs(values or []))
-    result = decided.result if decided.kind == "tool_call" else None
-    message = f"{decided.id} {_OUTCOMES.get(decided.state, 'has failed')}. {result or ''}".strip()
-    command.emit(decided, message)
+    decide = partial(command.client.decide, item, action, _pairs(values or []), keep=keep or (), reason=reason)
+    try:
+        decided = decide(confirm=yes)
+    except GateError:
+        command.emit(decide(dry_run=True), _draw_outcome)
+        raise GateError(
+            "That would take a row out of its table, so nothing was changed; add --yes to go ahead."
+        ) from None
+    command.emit(decided, _draw_outcome)
     if decided.state in {"failed", "unknown"} and action != "failed":
         raise typer.Exit(1)
+
+
+def _draw_outcome(decided: "ReviewedCall | ReferredQuestion | DecidedRecord") -> None:
+    outcome = f"{decided.id} {_OUTCOMES.get(decided.state, 'has failed')}."
+    if decided.kind == "tool_call":
+        terminal.line(f"{outcome} {_said(decided)}".strip())
+    elif decided.kind == "question":
+        terminal.line(outcome)
+    else:
+        if not decided.dry_run:
+            terminal.line(f"{decided.id} is undone." if decided.action == "undo" else outcome)
+        for row in decided.takes_out:
+            lead = f"{'Would leave' if decided.dry_run else 'Has left'} {decided.table}: "
+            terminal.line((lead, "yellow"), _listed(row.display), (f"  {row.document}", "dim"))
+
+
+def _said(call: "ReviewedCall") -> str:
+    return " ".join(filter(None, [call.result, call.error and f"The tool said: {call.error}"]))
+
+
+def _draw_decisions(result: "Decisions") -> None:
+    for each in result.decisions:
+        origin = f"  by {each.reviewer or 'the operator'}, {terminal.age(each.decided)}"
+        if each.kind == "tool_call":
+            title = f"call of {each.tool} for {each.user or 'the operator'} {_CALL_STATES[each.state]}"
+            lines = [_listed(each.arguments), each.reason and f"Reason: {each.reason}", _said(each)]
+        else:
+            title = f"record of {each.table} {_DECISIONS[each.action]}"
+            changes = (f"{name}: {each.written.get(name, '')} → {each.display[name]}" for name in each.corrected)
+            lines = [f"{_listed(each.written)}  ({each.document})", *changes]
+        terminal.line((each.id, "cyan"), (f"  {title}", "bold"), (origin, "dim"))
+        for line in filter(None, lines):
+            terminal.line(line, indent=2)
+    hint = f"{len(result.decisions):,} of {result.total:,}. Take back one on a record with `ragtrail review undo ID`."
+    terminal.line((hint if result.total else "Nothing has been decided.", "dim"))
 
 
 def _pairs(given: list[str]) -> dict[str, str]:
@@ -79,7 +133,7 @@ def _draw_items(result: "ReviewItems") -> None:
         terminal.line()
     if len(items) > _ITEMS_DRAWN:
         terminal.line(f"{len(items) - _ITEMS_DRAWN:,} more wait; --json lists them all.")
-    hint = "Decide with `ragtrail review accept ID`, `drop ID` or `correct ID FIELD=VALUE`."
+    hint = "Decide with `ragtrail review accept ID`, `drop ID` or `correct ID FIELD=VALUE [--keep FIELD]`."
     terminal.line((hint if items else "Nothing waits for review.", "dim"))
 
 
@@ -90,6 +144,8 @@ def _listed(values: Mapping[str, object]) -> str:
 def _draw_call(item: "ReviewedCall") -> None:
     origin = f"  by agent {item.agent} for {item.user or 'the operator'}, {terminal.age(item.time)}"
     terminal.line((item.id, "cyan"), (f"  call of {item.tool}", "bold"), (origin, "dim"))
+    if item.request:
+        terminal.line(("They wrote  ", "dim"), item.request, indent=2)
     terminal.line(_listed(item.arguments), indent=2)
     for warning in _warnings(item):
         terminal.line((warning, "yellow"), indent=2)
@@ -107,7 +163,7 @@ def _warnings(call: "ReviewedCall") -> Iterator[str]:
     if call.state == "running":
         yield "It is approved and has started. Its outcome is not known yet."
     if call.state == "unknown":
-        yield f"Outcome unknown: it may have taken effect. {call.result or ''}".strip()
+        yield f"Outcome unknown: it may have taken effect. {_said(call)}".strip()
         yield f"Check in the tool's own system, then run `ragtrail review done {name}` or `failed {name}`."
     if call.may_retry:
         yield f"`retry {name}` sends it again. A tool that ignores the idempotency key may then act twice."
@@ -126,5 +182,5 @@ def _draw_record(item: "WaitingRecord") -> None:
     terminal.line(_listed(item.display if item.rivals else item.written) or item.passage.display, indent=2)
     for name, fault in item.faults.items():
         terminal.line((f"{name} {fault}", "yellow"), indent=2)
-    for rival in item.rivals:
-        terminal.line((f"{rival.document} says  ", "dim"), _listed(rival.display), indent=2)
+    for side in (*item.rivals, *item.allies):
+        terminal.line((side.id, "cyan"), (f"  {side.document} says  ", "dim"), _listed(side.display), indent=2)

@@ -56,8 +56,11 @@ class Inbox:
     def pending(self, user=None):
         return self.office.client(user).review().to_json()["items"]
 
-    def decide(self, item, action, user=None, **values):
-        return self.office.client(user).decide(item["id"], action, values).to_json()
+    def decide(self, item, action, user=None, keep=(), confirm=False, **values):
+        return self.office.client(user).decide(item["id"], action, values, keep=keep, confirm=confirm).to_json()
+
+    def decisions(self, user=None):
+        return self.office.client(user).decisions().to_json()["decisions"]
 
 
 def csv(**totals):

@@ -170,7 +170,7 @@ def test_a_second_decision_on_one_card_overrules_no_rival_that_the_first_brought
     inbox.run({"a.csv": csv(A1=1)})
     inbox.run({"b.csv": csv(A1="x")})
     card = item(inbox, "A1")
-    inbox.decide(card, "correct", total="5")
+    inbox.decide(card, "correct", confirm=True, total="5")
     with pytest.raises(NotFoundError, match="has changed"):
         inbox.decide(card, "correct", total="5")
     assert item(inbox, "A1")["kind"] == "conflict"

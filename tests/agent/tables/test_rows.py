@@ -185,5 +185,5 @@ def test_sql_rows_become_table_rows_and_an_empty_export_has_its_header(office, t
 
     assert synced("update bills set total = 'none'") == {}
     office.json("table", "rows", "invoices", "--export", tmp_path / "none.csv")
-    header = "number,supplier,total,due,_document,_version,_batch,_handoff\n"
+    header = "number,supplier,total,due,_document,_version,_batch,_handoff,_corrected\n"
     assert (tmp_path / "none.csv").read_text(encoding="utf-8-sig") == header

@@ -351,3 +351,27 @@ def test_calls_that_the_first_release_left_in_doubt_come_to_review(office):
     )
     assert office.run("review", "retry", "c1").status == 2
     assert office.json("review", "done", "c1")["state"] == "done"
+
+
+def test_an_approver_sees_the_request_and_the_tools_error_and_gives_a_reason(desk, shop, monkeypatch):
+    monkeypatch.setenv("SHOP_WORD", "open sesame")
+    desk.change(http={"url": shop.url, "method": "POST", "headers": {"X-Word": "${SHOP_WORD}"}})
+    shop.status, shop.reply = 422, {"error": "Already refunded to kim@example.com, says open sesame"}
+    call = desk.ask("Refund order 17, which came broken")["approval"]
+    assert [item["request"] for item in desk.items()] == ["Refund order 17, which came broken"]
+    failed = desk.office.client("cy").decide(call, "approve", reason="Agreed with lee@example.com")
+    assert re.fullmatch(r"error: Already refunded to <EMAIL\w+>, says \$\{SHOP_WORD}", failed.error)
+    assert (failed.state, failed.reviewer) == ("failed", "cy") and failed.reason.startswith("Agreed with <EMAIL")
+    (listed,) = desk.office.client("ana").decisions().decisions
+    assert (listed.error, listed.reason, listed.reviewer) == (failed.error, failed.reason, "cy")
+    assert desk.office.client("bo").decisions().total == 0
+    assert not desk.office.files_holding("lee@example.com") and not desk.office.files_holding("sesame")
+
+
+def test_an_error_or_a_reason_that_may_quote_a_withheld_argument_is_withheld_too(desk, shop):
+    shop.status, shop.reply = 500, "No plan is called Kingfisher."
+    call = desk.ask("Refund the bonus plan for directors", "ana", order="Kingfisher")["approval"]
+    assert "Kingfisher" in desk.office.client(None).decide(call, "approve", reason="Kingfisher is due.").error
+    client = desk.office.client("cy")
+    for shown in (client.review(), client.decisions()):
+        assert shown.total == 1 and "Kingfisher" not in shown.model_dump_json()

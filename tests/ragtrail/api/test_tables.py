@@ -1,12 +1,16 @@
 """Tables, in this process and over HTTP."""
 
+import base64
+import io
+import zipfile
+
 import pytest
 
 import ragtrail
-from ragtrail.common.errors import ForbiddenError, NotFoundError
+from ragtrail.common.errors import ForbiddenError, NotFoundError, UsageError
 from tests.serving import furnish, serving
 
-AWARDS = "code,contact,amount,due\nA1,kim@example.com,1.50,2026-03-05\nA2,,2,\nA3,,many,\n"
+AWARDS = "code,contact,amount,due\nA1,kim@example.com,1.50,2026-03-05\nA2,=1+1,2,\nA3,,many,\n"
 FIELDS = {"code": {}, "contact": {"required": False}, "amount": "number", "due": {"type": "date", "required": False}}
 
 
@@ -40,6 +44,30 @@ def test_tables_and_their_rows_are_the_same_through_every_door(site, both):
     assert [repr(row.values["amount"]) for row in found.rows] == ["1.5", "2"]
     assert (found.review, found.types["due"]) == (1, "date")
     assert "kim@" not in found.model_dump_json()
+
+
+def test_rows_are_filtered_ordered_and_paged_by_what_is_shown(both):
+    def codes(client, **options):
+        found = client.table_rows("awards", **options)
+        return [row.values["code"] for row in found.rows], found.total
+
+    for client in both("ana"):
+        assert codes(client, where=["amount >= 1.5", "due="]) == (["A2"], 1)
+        assert codes(client, order_by="amount", descending=True, offset=1, limit=1) == (["A1"], 2)
+        assert codes(client, text="kim@") == codes(client, reviewed=True) == ([], 0)
+        assert codes(client, text="KIM@ awards", reveal=True) == (["A1"], 1)
+        for wrong in ("amount", "amount>lots", "colour=red"):
+            with pytest.raises(UsageError):
+                codes(client, where=[wrong])
+
+
+def test_an_export_has_the_filtered_rows_with_their_origin_and_no_formula(both):
+    for client in both("bo"):
+        files = [client.export_table("awards", format=each, where=["code~2"]) for each in ("xlsx", "csv")]
+        workbook, text = (base64.b64decode(each.content) for each in files)
+        sheet = zipfile.ZipFile(io.BytesIO(workbook)).read("xl/worksheets/sheet1.xml").decode()
+        assert "<t>=1+1</t>" in sheet and "<v>2</v>" in sheet and "<f>" not in sheet and "<t>A1</t>" not in sheet
+        assert b"A2,'=1+1,2,,docs/awards.csv," in text
 
 
 def test_revealing_takes_the_role(both):

@@ -6,6 +6,7 @@ from agent.specialists import specs
 from agent.tools.approvals import items, outcomes
 from agent.tools.approvals.arguments import RealArguments
 from agent.tools.kinds import declared
+from catalog import notices
 from catalog.access.identity import Identity
 from catalog.agents import tool_calls
 from catalog.audit import chain
@@ -67,6 +68,7 @@ def decide(catalog: Catalog, identity: Identity, call_id: str, action: str, reas
         if not tool_calls.decide(db, call, identity.user, state, result, attempt.due if attempt else None, why):
             raise NotFoundError(_UNKNOWN)  # of two reviewers who act at once, one succeeds
         chain.append_by(catalog.keys, db, identity, event, call.id, digest=call.digest, state=state)
+        notices.add_for_call(db, call, state)
     if attempt:
         outcome = outcomes.run(catalog, call, attempt)
         item = item.model_copy(update={"error": outcome.error})

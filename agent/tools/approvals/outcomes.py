@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from agent.tools.approvals.arguments import RealArguments
 from agent.tools.kinds import declared
 from agent.tools.tool import ToolError
-from catalog import alerts
+from catalog import alerts, notices
 from catalog.access.identity import Identity
 from catalog.agents import tool_calls
 from catalog.audit import chain
@@ -103,6 +103,7 @@ def _record(catalog: Catalog, db: Connection, call: ToolCall, outcome: Outcome) 
     error = None if erased.blocked else erased.clean(outcome.error, outcome.originals)
     tool_calls.set_outcome(db, call, outcome.state, result, error)
     chain.append(catalog.keys, db, f"call {outcome.state}", tenant=call.tenant, user=call.user, subject=call.id)
+    notices.add_for_call(db, call, outcome.state)
     return replace(outcome, result=result, error=error)
 
 

@@ -368,10 +368,10 @@ def test_an_approver_sees_the_request_and_the_tools_error_and_gives_a_reason(des
     assert not desk.office.files_holding("lee@example.com") and not desk.office.files_holding("sesame")
 
 
-def test_an_error_or_a_reason_that_may_quote_a_withheld_argument_is_withheld_too(desk, shop):
+def test_an_error_or_a_reason_that_may_quote_a_withheld_argument_is_withheld_too(searching, shop):
     shop.status, shop.reply = 500, "No plan is called Kingfisher."
-    call = desk.ask("Refund the bonus plan for directors", "ana", order="Kingfisher")["approval"]
-    assert "Kingfisher" in desk.office.client(None).decide(call, "approve", reason="Kingfisher is due.").error
-    client = desk.office.client("cy")
+    call = searching.ask(user="ana", note="Kingfisher")["approval"]
+    assert "Kingfisher" in searching.office.client(None).decide(call, "approve", reason="Kingfisher is due.").error
+    client = searching.office.client("cy")
     for shown in (client.review(), client.decisions()):
         assert shown.total == 1 and "Kingfisher" not in shown.model_dump_json()

@@ -19,6 +19,7 @@ from retrieval.likeness import near_groups
 
 
 class _File(NamedTuple):
+    id: str
     name: str
     problem: str | None
     outdated: bool
@@ -58,12 +59,17 @@ def _status(catalog: Catalog, db: sa.Connection, identity: Identity, summary: So
         failing=bool(stored and stored.error),
         coverage=round(sum(not each.outdated for each in served) / len(files), 4) if files else None,
         problems=[
-            Problem(document=each.name, reason=each.problem, partly_read=bool(each.version and not each.outdated))
+            Problem(
+                document=each.name,
+                document_id=each.id,
+                reason=each.problem,
+                partly_read=bool(each.version and not each.outdated),
+            )
             for each in files
             if each.problem
         ],
         outdated=[each.name for each in served if each.outdated],
-        pii=dict(sum((Counter(each.pii) for each in served), Counter[str]()).most_common()),
+        pii=_personal_data(served),
         duplicates=duplicates,
         near_duplicates=near_duplicates,
     )
@@ -82,6 +88,14 @@ def _for_the_operator(catalog: Catalog, db: sa.Connection, found: SourceStatus, 
         "empty_groups": rules.empty_groups,
     }
     return found.model_copy(update=more)
+
+
+def _personal_data(served: Sequence[_File]) -> dict[str, int]:
+    counts = Counter[str]()
+    for each in served:
+        for kind, count in (each.pii or {}).items():
+            counts[kind] += count
+    return dict(counts.most_common())
 
 
 def _duplicates(served: Sequence[_File]) -> tuple[list[list[str]], list[list[str]]]:

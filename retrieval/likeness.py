@@ -34,7 +34,8 @@ def near_groups(sketches: Sequence[bytes]) -> list[list[int]]:
     """Groups of positions. Each sketch is compared only with earlier group leaders that share a band with it."""
     leaders: dict[tuple[int, bytes], int] = {}
     groups: dict[int, list[int]] = defaultdict(list)
-    for position, each in enumerate(sketches):
+    for position in _sharing_a_band(sketches):
+        each = sketches[position]
         bands = [(start, each[start : start + 2 * _BAND]) for start in range(0, len(each), 2 * _BAND)]
         rivals = sorted({leaders[band] for band in bands if band in leaders})
         leader = next((rival for rival in rivals if likeness(each, sketches[rival]) >= NEAR), position)
@@ -42,6 +43,16 @@ def near_groups(sketches: Sequence[bytes]) -> list[list[int]]:
         if leader == position:
             leaders.update(dict.fromkeys(bands, position))
     return [group for group in groups.values() if len(group) > 1]
+
+
+def _sharing_a_band(sketches: Sequence[bytes]) -> list[int]:
+    """Most documents are like no other, and are told so here at a fraction of the cost."""
+    positions = np.array([position for position, each in enumerate(sketches) if each], int)
+    shares = np.zeros(len(positions), bool)
+    for band in np.frombuffer(b"".join(sketches), "<u8").reshape(len(positions), _HASHES // _BAND).T:
+        _, which, counts = np.unique(band, return_inverse=True, return_counts=True)
+        shares |= counts[which] > 1
+    return [int(position) for position in positions[shares]]
 
 
 def near_pairs(few: Sequence[bytes], many: Sequence[bytes]) -> Iterator[tuple[int, int]]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import lru_cache
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
@@ -14,7 +15,7 @@ from catalog.access.identity import Identity
 from catalog.audit import chain
 from catalog.documents.freshness import is_fresh
 from catalog.schema.agents import Place
-from catalog.schema.knowledge import contents, documents, sources, versions
+from catalog.schema.knowledge import chunks, contents, documents, sources, versions
 from catalog.settings.pii import PiiPolicy
 from catalog.settings.sources import SourceSettings
 from catalog.store import Catalog
@@ -33,6 +34,12 @@ _LAST_SUCCESS = (
     .where(sources.c.tenant == documents.c.tenant, sources.c.name == documents.c.source)
     .scalar_subquery()
 )
+_OWN = chunks.alias()
+_HEADING = sa.select(_OWN.c.heading).where(_OWN.c.content == versions.c.content).correlate_except(_OWN).limit(1)
+_OUTERMOST = {
+    "first_heading": _HEADING.order_by(_OWN.c.chunking, _OWN.c.start).scalar_subquery(),
+    "last_heading": _HEADING.order_by(_OWN.c.chunking.desc(), _OWN.c.start.desc()).scalar_subquery(),
+}
 _WITH_CONTACTS = (
     sa.select(contents.c.text).filter_by(id=sa.bindparam("id")).where(contents.c.format.in_(contacts.FORMATS))
 )
@@ -40,7 +47,7 @@ _SAME_NAME = (
     *("source", "content", "batch", "owner", "readers", "modified"),
     *("heading", "context", "page", "start", "end", "text"),
 )
-_AS_STORED = {"document", "version", "stale", *_SAME_NAME} - {"content", "readers"}
+_AS_STORED = {"document", "document_id", "version", "stale", *_SAME_NAME} - {"content", "readers"}
 _RETIRED = SourceSettings.model_construct(location="", owner="", pii=PiiPolicy.model_construct(show=()))
 
 
@@ -61,6 +68,8 @@ class Stored(NamedTuple):
     batch: str
     modified: datetime
     url: bytes | None
+    first_heading: str | None  # this and the next are the document's, to tell its title
+    last_heading: str | None
     heading: ScrubbedText
     context: ScrubbedText
     page: int | None
@@ -99,6 +108,7 @@ class Passage:
     start: int
     end: int
     text: ScrubbedText
+    title: str = ""  # scrubbed; empty if no heading stands over the whole document
     score: float = 0.0
     revealed: bool = False
     policy: PiiPolicy = field(default_factory=PiiPolicy, repr=False)
@@ -145,19 +155,21 @@ class Passage:
         plain_path = all(for_people and self.shows(match["type"]) for match in PLACEHOLDER.finditer(self.document))
         plain_link = plain_path and all(for_people and self.shows(kind) for kind in self.in_link)
         display = self.display if for_people else str
+        name = f"{self.source}/{self.path}" if plain_path else self.document
         return results.Passage(
-            **{name: getattr(self, name) for name in _AS_STORED},
+            **{each: getattr(self, each) for each in _AS_STORED},
             url=self.link if plain_link else None,
             display=display(self.text),
             display_heading=display(self.heading),
-            display_document=f"{self.source}/{self.path}" if plain_path else self.document,
+            display_document=name,
+            title=display(self.title) or PurePosixPath(name).stem,
             score=round(self.score, 4),
         )
 
 
 def select(*tables: sa.FromClause, **extent: sa.ColumnElement[Any]) -> rows.Query:
     """The columns of `Stored`, from documents and versions. Its extent is computed, or comes from the `tables`."""
-    return rows.select(Stored, documents, versions, *tables, last_success=_LAST_SUCCESS, **extent)
+    return rows.select(Stored, documents, versions, *tables, last_success=_LAST_SUCCESS, **_OUTERMOST, **extent)
 
 
 def assemble(catalog: Catalog, db: sa.Connection, identity: Identity, stored: Iterable[Stored]) -> list[Passage]:
@@ -175,6 +187,7 @@ def assemble(catalog: Catalog, db: sa.Connection, identity: Identity, stored: It
                 document=row.name,
                 document_id=row.id,
                 version=row.number,
+                title=_title(row),
                 stale=row.outdated or not is_fresh(row.last_success, source.fresh_within),
                 policy=source.pii,
                 originals={name: value for name, value in originals[row.content].items() if name in text},
@@ -184,6 +197,11 @@ def assemble(catalog: Catalog, db: sa.Connection, identity: Identity, stored: It
             )
         )
     return [replace(each, offered=found) if (found := _offered(db, each)) else each for each in passages]
+
+
+def _title(row: Stored) -> str:
+    first, last = ((heading or "").partition(" > ")[0] for heading in (row.first_heading, row.last_heading))
+    return first if first == last else ""
 
 
 def _offered(db: sa.Connection, passage: Passage) -> frozenset[str]:

@@ -32,10 +32,12 @@ class Turn:
     looked_up: Mapping[str, str] = field(default_factory=dict, repr=False)
 
 
-def summaries(catalog: Catalog, identity: Identity, *, for_people: bool = True) -> list[SessionSummary]:
+def summaries(
+    catalog: Catalog, identity: Identity, *, for_people: bool = True, with_expired: bool = False
+) -> list[SessionSummary]:
     """Each session is titled with its first question."""
     found = []
-    for row in sessions.listed(catalog, identity):
+    for row in sessions.listed(catalog, identity, with_expired=with_expired):
         cited = []
         if for_people and row.first and PLACEHOLDER.search(row.question or ""):
             with catalog.read() as db:

@@ -17,6 +17,7 @@ from ragtrail.common.errors import NotFoundError
 from ragtrail.common.text.characters import printable
 
 _MOST_LISTED = 100
+_KEPT = sessions.c.ended.is_(None)
 
 
 class Listed(NamedTuple):
@@ -24,6 +25,7 @@ class Listed(NamedTuple):
     agent: str
     created: datetime
     used: datetime
+    expired: bool
     turns: int
     first: str | None  # the answer's id; the next two are of that turn
     question: str | None
@@ -33,7 +35,6 @@ class Listed(NamedTuple):
 def start(catalog: Catalog, identity: Identity, agent: str) -> str:
     session = Session(f"s{secrets.token_hex(12)}", identity.tenant, identity.user, agent, now(), now())
     with catalog.write() as db:
-        db.execute(sa.delete(sessions).where(_own(identity), ~_alive(catalog)))
         insert(db, session)
     return session.id
 
@@ -41,7 +42,7 @@ def start(catalog: Catalog, identity: Identity, agent: str) -> str:
 def resume(catalog: Catalog, identity: Identity, session: str, agent: str | None) -> str:
     """Keep a session alive and return its agent."""
     with catalog.write() as db:
-        row = _find(catalog, db, identity, session)
+        row = _find(db, identity, session, _KEPT, _alive(catalog))
         if agent not in {None, row.agent}:
             raise NotFoundError("That session is with another agent; start a new one (--new-session).")
         db.execute(sa.update(sessions).filter_by(id=row.id).values(used=now()))
@@ -50,26 +51,36 @@ def resume(catalog: Catalog, identity: Identity, session: str, agent: str | None
 
 def end(catalog: Catalog, identity: Identity, session: str) -> None:
     with catalog.write() as db:
-        db.execute(sa.delete(sessions).filter_by(id=_find(catalog, db, identity, session).id))
+        db.execute(sa.update(sessions).filter_by(id=_find(db, identity, session, _KEPT).id).values(ended=now()))
 
 
-def listed(catalog: Catalog, identity: Identity) -> list[Listed]:
-    """The identity's own live sessions, latest first."""
-    own = answers.c.session == sessions.c.id
-    first = sa.select(answers.c.id).where(own).order_by(answers.c.time).limit(1).correlate(sessions).scalar_subquery()
-    count = sa.select(sa.func.count()).where(own).correlate(sessions).scalar_subquery()
-    query = rows.select(Listed, sessions, answer_texts, turns=count, first=answer_texts.c.id).where(
-        _own(identity), _alive(catalog)
-    )
-    query = query.select_from(sessions.outerjoin(answer_texts, answer_texts.c.id == first))
-    return rows.fetch(catalog, Listed, query.order_by(sessions.c.used.desc()).limit(_MOST_LISTED))
+def restore(catalog: Catalog, identity: Identity, session: str) -> None:
+    with catalog.write() as db:
+        db.execute(sa.update(sessions).filter_by(id=_find(db, identity, session).id).values(ended=None))
+
+
+def listed(catalog: Catalog, identity: Identity, *, with_expired: bool = False) -> list[Listed]:
+    """The identity's own sessions, latest first."""
+    latest = sa.select(sessions).where(_own(identity), _KEPT, sa.true() if with_expired else _alive(catalog))
+    some = latest.add_columns((~_alive(catalog)).label("expired")).order_by(sessions.c.used.desc())
+    at = some.limit(_MOST_LISTED).subquery()
+    own = answers.c.session == at.c.id
+    first = sa.select(answers.c.id).where(own).order_by(answers.c.time).limit(1).correlate(at).scalar_subquery()
+    count = sa.select(sa.func.count()).where(own).correlate(at).scalar_subquery()
+    query = rows.select(Listed, at, answer_texts, turns=count, first=answer_texts.c.id)
+    query = query.select_from(at.outerjoin(answer_texts, answer_texts.c.id == first))
+    return rows.fetch(catalog, Listed, query.order_by(at.c.used.desc()))
 
 
 def answer_ids(catalog: Catalog, identity: Identity, session: str) -> list[str]:
-    """Of the latest answers, oldest first."""
+    """Of the latest answers, oldest first. An expired session can still be read."""
     with catalog.read() as db:
-        query = sa.select(answers.c.id).filter_by(session=_find(catalog, db, identity, session).id)
+        query = sa.select(answers.c.id).filter_by(session=_find(db, identity, session, _KEPT).id)
         return list(db.scalars(query.order_by(answers.c.time.desc()).limit(_MOST_LISTED)))[::-1]
+
+
+def has_expired(catalog: Catalog, session: str) -> bool:
+    return not catalog.scalar(sa.select(_alive(catalog)).where(sessions.c.id == printable(session)))
 
 
 def texts(db: Queryable, session: str, most: int, *, before: str | None = None) -> list[AnswerText]:
@@ -92,9 +103,9 @@ def _own(identity: Identity) -> sa.ColumnElement[bool]:
     return (sessions.c.tenant == identity.tenant) & (sessions.c.user == identity.user)
 
 
-def _find(catalog: Catalog, db: sa.Connection, identity: Identity, session: str) -> Session:
+def _find(db: sa.Connection, identity: Identity, session: str, *conditions: sa.ColumnElement[bool]) -> Session:
     """Someone else's session looks like a missing one."""
-    query = sa.select(sessions).where(sessions.c.id == printable(session), _own(identity), _alive(catalog))
+    query = sa.select(sessions).where(sessions.c.id == printable(session), _own(identity), *conditions)
     if row := rows.first(db, Session, query):
         return row
     raise NotFoundError("There is no such session, or it has expired; start a new one (--new-session).")

@@ -39,6 +39,7 @@ class Session(NamedTuple):
     agent: str
     created: datetime
     used: datetime
+    ended: datetime | None = None
 
 
 sessions = table("sessions", Session, sa.Index(None, "tenant", "user", "used"))

@@ -104,6 +104,19 @@ class Document(NamedTuple):
 documents = table("documents", Document, sa.Index(None, "tenant", "source"), sa.Index(None, "name"))
 
 
+class ExcludedFile(NamedTuple):
+    """A file or folder that its source's last sync left out."""
+
+    id: Key[str]  # that which it would have as a document
+    tenant: str
+    source: str
+    path: bytes  # encrypted
+    reason: str
+
+
+excluded_files = table("excluded_files", ExcludedFile, sa.Index(None, "tenant", "source"))
+
+
 class BatchFile(NamedTuple):
     """The work list of a batch, which is how its steps pass files to one another."""
 

@@ -71,6 +71,15 @@ class Settings(Section):
         marked._uncut = uncut
         return marked
 
+    def reviewers(self, tenant: str) -> set[str]:
+        """Those, besides admins, to whom a record, a tool call or a question may go. Named as in a reader list."""
+        sources = {name: each for name, each in self.sources.items() if each.tenant == tenant}
+        agents = [each for each in self.agents.values() if each.tenant in {None, tenant}]
+        lists = [each.reviewers for each in self.tables.values() if each.source in sources]
+        lists += [each.approvers for each in self.tools.values() if each.tenant in {None, tenant}]
+        owners = [each.owner for each in sources.values()] + [each.owner for each in agents]
+        return {f"user:{name}" for name in owners}.union(*lists)
+
     def is_ownerless(self, name: str) -> bool:
         """Whether a source's owner is missing from its tenant's users."""
         users = self.tenant(self.source(name).tenant).users

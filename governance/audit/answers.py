@@ -1,6 +1,6 @@
 """The audit of one answer, as one person may see it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import sqlalchemy as sa
@@ -9,14 +9,15 @@ from catalog import rows
 from catalog.access.identity import Identity
 from catalog.audit.answers import UNKNOWN, by_model
 from catalog.erasures.screening import map_texts
+from catalog.schema.agents import Place
 from catalog.schema.audit import answers
 from catalog.schema.knowledge import batches
 from catalog.store import Catalog
-from governance.audit import ratings, visibility
+from governance.audit import fates, ratings, visibility
 from governance.audit.visibility import Recorded
 from privacy import vault
 from ragtrail.common.errors import NotFoundError
-from ragtrail.results.audit import Audit, RemovedPassage, SeenPassage, SyncBatch
+from ragtrail.results.audit import Audit, Moved, RemovedPassage, SeenPassage, SyncBatch
 from ragtrail.results.steps import Step
 from retrieval import passages, versions
 from retrieval.passages import Passage
@@ -26,7 +27,7 @@ from retrieval.versions import Used
 def audit(
     catalog: Catalog, identity: Identity, answer_id: str, *, reveal: bool = False, for_people: bool = True
 ) -> Audit:
-    """Whatever comes from a document that the viewer may not read now is left out, and `withheld` says so."""
+    """Whatever comes from a document that the viewer may not read now is left out, and the result says so."""
     with catalog.read() as db:
         if (answer := rows.first(db, Recorded, visibility.recorded(identity).where(answers.c.id == answer_id))) is None:
             raise NotFoundError(UNKNOWN)
@@ -35,7 +36,10 @@ def audit(
         seen = [each for each in everything if identity.may_read(each.stored)]
         hidden = [each.citation for each in everything if not identity.may_read(each.stored)]
         origins = sync_batches(db, {each.stored.batch for each in seen})
-        rated = ratings.of_answer(db, identity, answer.id, with_comments=for_people and not hidden)
+        withheld = visibility.is_tainted(answer, hidden)
+        rated = ratings.of_answer(db, identity, answer.id, with_comments=for_people and not withheld)
+        gone = [each.passage.place for each in seen if each.passage and each.state == "deleted"]
+        moves = {place: fates.holder_of(db, identity, place) for place in gone}
     if reveal:
         revealed = iter(passages.reveal(catalog, identity, [each.passage for each in seen if each.passage], answer.id))
         seen = [each._replace(passage=next(revealed)) if each.passage else each for each in seen]
@@ -43,9 +47,10 @@ def audit(
     shown = [each.passage for each in cited if each.passage] if for_people else None
     return Audit(
         **_as_shown(catalog, identity, answer, hidden, shown)._asdict(),
-        withheld=bool(hidden),
-        citations=[_described(each, for_people) for each in cited],
-        retrieved=[_described(each, for_people) for each in seen],
+        withheld=withheld,
+        passages_left_out=bool(hidden),
+        citations=[_described(each, moves, for_people) for each in cited],
+        retrieved=[_described(each, moves, for_people) for each in seen],
         batches=list(origins.values()),
         ratings=rated,
     )
@@ -77,13 +82,16 @@ def _as_shown(
     )
 
 
-def _described(seen: Used, for_people: bool) -> SeenPassage | RemovedPassage:
+def _described(seen: Used, moves: Mapping[Place, Moved | None], for_people: bool) -> SeenPassage | RemovedPassage:
     stored, score = seen.stored, round(seen.score, 4)
     if seen.passage:
         passage = replace(seen.passage, score=score).result(for_people=for_people)
-        return SeenPassage(**dict(passage), state=seen.state, citation=seen.citation)
+        return SeenPassage(
+            **dict(passage), state=seen.state, citation=seen.citation, moved_to=moves.get(seen.passage.place)
+        )
     return RemovedPassage(
         document=stored.name,
+        document_id=stored.id,
         version=seen.version,
         batch=stored.batch,
         owner=stored.owner,

@@ -1,8 +1,10 @@
 """Lists of recorded answers, and the audit log itself, as one person may see them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from datetime import datetime
+from itertools import islice
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -10,14 +12,14 @@ import sqlalchemy as sa
 from catalog import rows
 from catalog.access.identity import Identity
 from catalog.audit.answers import UNKNOWN
+from catalog.database import in_groups
 from catalog.documents import names
-from catalog.schema.audit import AuditRecord, answer_passages, answer_texts, answers, audit_log
+from catalog.schema.audit import AuditRecord, answer_passages, answers, audit_log
 from catalog.schema.knowledge import documents
 from catalog.store import Catalog
 from governance.audit import visibility
+from governance.audit.searching import Search
 from governance.audit.visibility import Recorded
-from privacy import vault
-from privacy.scrubber import tenant_policy
 from ragtrail.common.errors import NotFoundError
 from ragtrail.common.text.characters import PLACEHOLDER
 from ragtrail.results.audit import AuditLog, CitedVersion, LogRecord, PastAnswer, PastAnswers, State
@@ -25,6 +27,8 @@ from retrieval import versions
 from retrieval.passages import Passage, for_display
 
 _CITED = answer_passages.c.citation.is_not(None)
+_NEWEST_FIRST = (answers.c.time.desc(), answers.c.id.desc())
+_SCANNED_AT_ONCE = 2000
 
 
 class Filter(NamedTuple):
@@ -50,20 +54,56 @@ class _Use(NamedTuple):
 
 
 def page(
-    catalog: Catalog, identity: Identity, wanted: Filter, limit: int, before: str | None, *, for_people: bool = True
+    catalog: Catalog,
+    identity: Identity,
+    wanted: Filter,
+    limit: int,
+    before: str | None,
+    *,
+    for_people: bool = True,
+    display: bool = False,
 ) -> PastAnswers:
-    """Newest first."""
+    """Newest first. With `display`, other people's answers show the values that their citations do."""
     with catalog.read() as db:
         identity = identity.with_retired_sources(db)
-        query = visibility.recorded(identity).where(*_conditions(catalog, db, identity, wanted))
-        query = query.where(_older_than(db, identity, before)) if before else query
-        found = rows.fetch(db, Recorded, query.order_by(answers.c.time.desc(), answers.c.id.desc()).limit(limit + 1))
+        conditions = _conditions(catalog, db, identity, wanted)
+        conditions += [_older_than(db, identity, before)] if before else []
+        if wanted.text and wanted.text.strip():
+            search = Search(catalog, identity, wanted.text, for_people=for_people)
+            with closing(_matching(db, identity, search, conditions, limit + 1)) as ids:
+                conditions = [answers.c.id.in_(list(islice(ids, limit + 1)))]
+        query = visibility.recorded(identity).where(*conditions).order_by(*_NEWEST_FIRST)
+        found = rows.fetch(db, Recorded, query.limit(limit + 1))
         uses = _uses(db, identity, [each.id for each in found[:limit]])
-        own = [each for each in found[:limit] if for_people and identity.did(each)]
-        named = [each.id for each in own if PLACEHOLDER.search(f"{each.question} {each.answer}")]
+        restored = [each for each in found[:limit] if for_people and (display or identity.did(each))]
+        named = [each.id for each in restored if PLACEHOLDER.search(f"{each.question} {each.answer}")]
         shown = {answer: versions.cited_by(catalog, db, identity, answer) for answer in named}
     entries = [_entry(catalog, identity, each, uses[each.id], shown.get(each.id, ())) for each in found[:limit]]
     return PastAnswers(answers=entries, next=entries[-1].id if len(found) > limit else None)
+
+
+def _matching(
+    db: sa.Connection, identity: Identity, search: Search, conditions: Sequence[sa.ColumnElement[bool]], wanted: int
+) -> Generator[str, None, None]:
+    """The ids of the answers that match, newest first. A withheld text matches nothing."""
+    query = visibility.recorded(identity, with_steps=False).where(*conditions, search.condition())
+    with db.execute(query.order_by(*_NEWEST_FIRST).execution_options(yield_per=_SCANNED_AT_ONCE)) as result:
+        for part in result.partitions():
+            batch = list(map(Recorded._make, part))
+            search.learn_values(db, batch)
+            for group in in_groups(filter(search.matches, batch), wanted):
+                withheld = _withheld(db, identity, [each.id for each in group])
+                yield from (
+                    each.id for each in group if each.id not in withheld or search.matches(each._replace(answer=None))
+                )
+
+
+def _withheld(db: sa.Connection, identity: Identity, ids: Sequence[str]) -> set[str]:
+    hidden = {
+        answer: [use.citation for use in uses if not use.readable] for answer, uses in _uses(db, identity, ids).items()
+    }
+    suspects = visibility.recorded(identity).where(answers.c.id.in_([answer for answer in hidden if hidden[answer]]))
+    return {each.id for each in rows.stream(db, Recorded, suspects) if visibility.is_tainted(each, hidden[each.id])}
 
 
 def _conditions(
@@ -73,7 +113,6 @@ def _conditions(
     found = [answers.c[name] == value for name, value in equal.items() if value is not None]
     found += [answers.c.time >= wanted.since] if wanted.since else []
     found += [answers.c.time < wanted.until] if wanted.until else []
-    found += [_mentioning(catalog, identity, wanted.text.strip())] if wanted.text else []
     if wanted.document is not None:
         cited = answer_passages.c.document == names.find(catalog.keys, db, identity, wanted.document).id
         found.append(answers.c.id.in_(sa.select(answer_passages.c.answer).where(cited, _CITED)))
@@ -84,18 +123,6 @@ def _conditions(
 
 def _drew_on(*conditions: sa.ColumnElement[bool]) -> sa.Exists:
     return sa.exists().select_from(versions.SEEN).where(answer_passages.c.answer == answers.c.id, *conditions)
-
-
-def _mentioning(catalog: Catalog, identity: Identity, text: str) -> sa.ColumnElement[bool]:
-    """A name or number is sought as its pseudonym too. An answer that may be withheld is not searched."""
-    kinds = tenant_policy(catalog.settings, identity.tenant).types
-    forms = [vault.Value.of(catalog.keys, identity.tenant, kind, text).pseudonym()[:-1] for kind in kinds]
-
-    def holds(column: sa.ColumnElement[str]) -> sa.ColumnElement[bool]:
-        as_pseudonym = column.contains("<") & sa.or_(*(column.contains(form, autoescape=True) for form in forms))
-        return column.icontains(text, autoescape=True) | as_pseudonym
-
-    return holds(answer_texts.c.question) | (holds(answer_texts.c.answer) & ~_drew_on(~identity.readable()))
 
 
 def _older_than(db: sa.Connection, identity: Identity, answer_id: str) -> sa.ColumnElement[bool]:
@@ -120,13 +147,14 @@ def _entry(
     catalog: Catalog, identity: Identity, answer: Recorded, uses: Sequence[_Use], shown: Sequence[Passage]
 ) -> PastAnswer:
     cited, hidden = [each for each in uses if each.readable], [each.citation for each in uses if not each.readable]
-    text = None if visibility.is_tainted(answer, hidden) else answer.answer
+    withheld = visibility.is_tainted(answer, hidden)
+    text = None if withheld else answer.answer
     text = text and for_display(text, shown, visibility.typed_by(catalog, identity, answer))
     return PastAnswer(
         **answer._replace(question=visibility.question_of(catalog, identity, answer, shown), answer=text)._asdict(),
         citations=[CitedVersion(document=each.name, version=each.version, state=each.state) for each in cited],
         out_of_date=any(each.out_of_date for each in cited),
-        withheld=bool(hidden),
+        withheld=withheld,
     )
 
 

@@ -45,7 +45,7 @@ def rate(catalog: Catalog, identity: Identity, answer_id: str, rating: Verdict, 
 
 
 def of_answer(db: sa.Connection, identity: Identity, answer_id: str, *, with_comments: bool) -> list[Rating]:
-    """Comments may quote the answer, so ask for them only if the identity may read all that it drew on.
+    """Comments may quote the answer, so ask for them only if the identity may read its text.
 
     They are for auditors. Other raters do not get their own back: a pseudonym there would tell them that some forbidden
     document holds the value.

@@ -8,6 +8,7 @@ from catalog.documents import indexes, names
 from catalog.schema.audit import answer_passages, answers
 from catalog.schema.knowledge import Source, chunks, contents, sources, versions
 from catalog.store import Catalog
+from governance.audit import fates
 from governance.audit.answers import audit, sync_batches
 from governance.audit.visibility import visible_to
 from ragtrail.results.lineage import (
@@ -28,7 +29,9 @@ def of_document(catalog: Catalog, identity: Identity, name: str) -> DocumentLine
         return DocumentLineage(
             document=document.name,
             tenant=document.tenant,
+            document_id=document.id,
             state=document.state,
+            moved_to=fates.renamed_to(db, identity, document.id) if document.state == "deleted" else None,
             version=document.version,
             owner=document.owner,
             problem=document.problem,

@@ -12,7 +12,7 @@ from catalog.store import Catalog
 from governance.text_removal.agents import Memories, Prompts, ToolCalls, Usage
 from governance.text_removal.answers import Answers, AuditLog, Ratings
 from governance.text_removal.contract import Edit, Edits, ErasedDocuments, ErasedUser, Expiry, R, Rewrite, StoredText
-from governance.text_removal.labels import Alerts, KeyLabels, Links
+from governance.text_removal.labels import Alerts, ExcludedPaths, KeyLabels, Links
 from governance.text_removal.tables import TableDecisions, TableRecords
 
 Removal = ErasedDocuments | ErasedUser | Rewrite | Expiry
@@ -22,6 +22,7 @@ _PERSONAL: Sequence[StoredText] = (Memories(), ToolCalls(), Usage())
 #: interrupted erasure finds its user by the name that is still there.
 KINDS: Sequence[StoredText] = (
     *(*_PERSONAL, Prompts(), TableRecords(), TableDecisions(), KeyLabels(), Alerts(), Links()),
+    ExcludedPaths(),
     *(Ratings(), Answers(), AuditLog()),
 )
 Key = tuple[object, ...]

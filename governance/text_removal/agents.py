@@ -12,6 +12,7 @@ from catalog.documents.names import ERASED
 from catalog.erasures.screening import Screen, map_texts, still_used, texts_in
 from catalog.schema import agents as schema
 from catalog.schema.agents import Memory, Session, ToolCall, memories, sessions, tool_calls
+from catalog.schema.base import now
 from catalog.schema.registry import AgentVersion, agent_versions
 from catalog.store import Catalog
 from governance.text_removal.contract import Changes, Edit, Edits, ErasedUser, Expiry, Origin, Rewrite, StoredText
@@ -90,6 +91,12 @@ class Usage(StoredText):
         yield Edit("sessions", Session, user.did(sessions.c.user, sessions.c.created))
         for table, row in ((schema.tallies, schema.Tally), (schema.reservations, schema.Reservation)):
             yield Edit(None, row, (table.c.tenant == user.tenant) & (table.c.scope == f"user:{user.name}"))
+
+    def expire(self, catalog: Catalog, expiry: Expiry) -> Edits:
+        """A session stays readable for as long as its answers do."""
+        if expiry.answers_before:
+            before = min(expiry.answers_before, now() - catalog.settings.limits.session_expiry)
+            yield Edit(None, Session, (sessions.c.tenant == expiry.tenant) & (sessions.c.used < before))
 
 
 class Prompts(StoredText):

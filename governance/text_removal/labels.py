@@ -2,11 +2,21 @@
 
 import sqlalchemy as sa
 
+from catalog.database import in_groups
 from catalog.schema.doors import Credential, credentials
-from catalog.schema.knowledge import Reading, Version, contents, documents, readings, versions
+from catalog.schema.knowledge import (
+    ExcludedFile,
+    Reading,
+    Version,
+    contents,
+    documents,
+    excluded_files,
+    readings,
+    versions,
+)
 from catalog.schema.operations import Alert, alerts
 from catalog.store import Catalog
-from governance.text_removal.contract import Edit, Edits, Rewrite, StoredText
+from governance.text_removal.contract import Edit, Edits, Expiry, Rewrite, StoredText
 
 
 class KeyLabels(StoredText):
@@ -48,3 +58,25 @@ class Links(StoredText):
         yield Edit("links", Version, own & versions.c.url.is_not(None), revise)
         own = sa.exists().where(contents.c.id == readings.c.content, contents.c.tenant == rewrite.tenant)
         yield Edit(None, Reading, own & readings.c.url.is_not(None), revise)
+
+
+class ExcludedPaths(StoredText):
+    """They are encrypted, and scrubbed only when shown, so a stricter policy has nothing to change."""
+
+    columns = (excluded_files.c.path,)
+
+    def rewrite(self, catalog: Catalog, rewrite: Rewrite) -> Edits:
+        if not (erased := rewrite.erased):
+            return
+
+        def revise(row: ExcludedFile) -> ExcludedFile:
+            path = catalog.keys.unseal(row.path)
+            left = erased.erase(path, any_case=True)
+            return row if left == path else row._replace(path=catalog.keys.seal(left))
+
+        yield Edit("excluded_files", ExcludedFile, excluded_files.c.tenant == rewrite.tenant, revise)
+
+    def expire(self, catalog: Catalog, expiry: Expiry) -> Edits:
+        """A document may have been excluded since it was indexed."""
+        for group in in_groups(expiry.documents):
+            yield Edit(None, ExcludedFile, excluded_files.c.id.in_(group))

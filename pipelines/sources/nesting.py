@@ -36,7 +36,7 @@ def own_entries(catalog: Catalog, rules: Rules, source: Source, is_indexed: Call
     for entry in source.entries():
         path = entry.path
         reason = "ragtrail's key" if f"{root}/{path}" == key else surely(path) or perhaps(path)
-        yield replace(entry, excluded=reason) if reason else entry
+        yield replace(entry, excluded=reason, is_secret=True) if reason else entry
 
 
 def in_other_sources(catalog: Catalog, rules: Rules, paths: Iterable[str]) -> int:

@@ -24,6 +24,7 @@ from pipelines.batch import Batch
 from pipelines.sources import Entry, Source
 from pipelines.sources.nesting import folders, own_entries
 from pipelines.sources.selection import Selection
+from pipelines.steps import exclusions
 from privacy.scrubber import Scrubber
 from ragtrail.common import progress
 from ragtrail.common.errors import RagtrailError
@@ -61,6 +62,7 @@ class Listing:
     gone: list[Known] = field(default_factory=list)
     excluded: list[tuple[str, str]] = field(default_factory=list)  # paths and reasons
     gaps: dict[str, str] = field(default_factory=dict)  # the folders that were not listed in full, and why
+    nameable: dict[str, Entry] = field(default_factory=dict)  # those of the excluded whose paths may be kept, by id
 
 
 def survey(catalog: Catalog, rules: Rules, source: Source) -> Listing:
@@ -81,6 +83,8 @@ def survey(catalog: Catalog, rules: Rules, source: Source) -> Listing:
             listing.gaps[entry.path] = entry.excluded or ""
         elif entry.excluded or identity in erased:
             listing.excluded.append((entry.path, entry.excluded or "erased"))
+            if not (entry.is_secret or identity in erased or (settings.sql and settings.sql.readers)):
+                listing.nameable[identity] = entry
         else:
             stamp = entry.stamp and keys.digest(
                 "stamp", entry.stamp, parsers.recipe(entry.path, entry.size), handling, size=8
@@ -151,6 +155,7 @@ def run(batch: Batch) -> Counts:
     with progress.task(f"Listing {batch.rules.name}"):
         listing = survey(batch.catalog, batch.rules, batch.source)
         _apply_access(batch, listing.files)
+        exclusions.keep(batch, listing.nameable)
         for group in in_groups(each for each in listing.files if not each.is_unchanged):
             _add_work(batch, group)
         with batch.catalog.write() as db:

@@ -17,17 +17,26 @@ StoredStep = Annotated[Step, GetPydanticSchema(lambda _, schema_of: schema_of(di
 Next = Annotated[str | None, Field(description="Pass it as `before` to get the following page.")]
 
 
+class Moved(Result):
+    """Where the text of a deleted document is still served, as after a rename."""
+
+    document: str
+    document_id: str
+
+
 class SeenPassage(Passage):
     """A passage that an answer drew on, as it was then."""
 
     state: State
     citation: int | None = Field(description="Its number in the answer; none if it was only retrieved.")
+    moved_to: Moved | None = None
 
 
 class RemovedPassage(Result):
     """One whose text has been erased or has expired."""
 
     document: str
+    document_id: str
     version: int
     batch: str
     owner: str
@@ -48,7 +57,7 @@ class SyncBatch(Result):
 class Rating(Result):
     user: str | None
     rating: Verdict
-    comment: str | None = Field(description="Only for auditors who may read all that the answer drew on.")
+    comment: str | None = Field(description="Only for auditors, and not where the answer is withheld.")
     time: Time
 
 
@@ -63,7 +72,7 @@ class Asked(Result):
     agent: str
     agent_version: int | None
     question: str | None
-    withheld: bool = Field(description="It drew on documents that you may not read; what comes from them is left out.")
+    withheld: bool = Field(description="Its text may come from a document that you may not read, and is left out.")
 
 
 class Audit(Asked):
@@ -73,6 +82,7 @@ class Audit(Asked):
     steps: list[StoredStep]
     citations: list[SeenPassage | RemovedPassage]
     retrieved: list[SeenPassage | RemovedPassage]
+    passages_left_out: bool = Field(description="Some that it retrieved are from documents that you may not read.")
     batches: list[SyncBatch]
     ratings: list[Rating] = Field(description="Your own, or for an auditor everybody's.")
 
@@ -84,7 +94,7 @@ class CitedVersion(Result):
 
 
 class PastAnswer(Asked):
-    """Personal values stay pseudonyms here; `audit` restores what you may see."""
+    """In other people's answers, personal values stay pseudonyms unless you ask for `display`."""
 
     session: str | None
     answer: str | None

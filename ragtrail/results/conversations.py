@@ -13,6 +13,7 @@ class SessionSummary(Result):
     title: str | None = Field(description="Its first question.")
     created: Time
     used: Time
+    expired: bool
 
 
 class Sessions(Result):
@@ -22,10 +23,15 @@ class Sessions(Result):
 class Session(Result):
     id: str
     turns: list[Audit]
+    expired: bool = Field(description="It can be read, but takes no more questions.")
 
 
 class SessionEnded(Result):
     ended: str
+
+
+class SessionRestored(Result):
+    restored: str
 
 
 class Memory(Result):

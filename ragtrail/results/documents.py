@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ragtrail.results import Result, Time
-from ragtrail.results.audit import State
+from ragtrail.results.audit import Moved, State
 from ragtrail.results.questions import Origin
 
 EditKind = Literal["same", "removed", "added"]
@@ -24,6 +24,9 @@ class Document(Origin):
     text: str = Field(description="The text as indexed.")
     display: str = Field(description="The same for people, with values restored as far as is allowed.")
     highlight: Highlight | None = None
+    state: State = Field(description="That of the passage from `start` to `end`, or else of the whole version.")
+    newest: int = Field(description="The document's latest version.")
+    moved_to: Moved | None
 
 
 class Edit(Result):

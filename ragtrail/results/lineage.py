@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from ragtrail.results import Result, Time
-from ragtrail.results.audit import Asked, State, SyncBatch
+from ragtrail.results.audit import Asked, Moved, State, SyncBatch
 
 
 class TracedSource(Result):
@@ -37,7 +37,9 @@ class DocumentLineage(Result):
     kind: Literal["document"] = "document"
     document: str
     tenant: str
+    document_id: str
     state: str = Field(description="present, deleted or erased.")
+    moved_to: Moved | None
     version: int | None
     owner: str
     problem: str | None

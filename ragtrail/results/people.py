@@ -17,6 +17,7 @@ class Me(Result):
     roles: list[str]
     operator: bool
     owns: list[str] = Field(default=[], description="The sources that the caller owns.")
+    reviews: bool = Field(default=False, description="Something may come to the caller for review.")
     signed_in_by: Proof
     signed_in_as: str = Field(description="Differs whenever the person, the tenant or the sign-in does.")
     tenants: list[str] | None = Field(default=None, description="This and the next two are for the operator.")

@@ -13,7 +13,9 @@ class Origin(Result):
     """One version of one document."""
 
     document: str = Field(description="SOURCE/PATH, scrubbed.")
+    document_id: str = Field(description="Unlike a name, it stays unique after an erasure. SOURCE/#ID names it.")
     display_document: str
+    title: str = Field(description="The heading that stands over the whole document, or else its file's name.")
     source: str
     version: int
     batch: str

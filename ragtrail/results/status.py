@@ -14,8 +14,23 @@ class SourceSummary(Result):
     fresh: bool
 
 
+class SourceSummaries(Result):
+    sources: list[SourceSummary]
+
+
+class ExcludedFile(Result):
+    path: str = Field(description="Within its source. A folder stands for all that is in it.")
+    reason: str
+
+
+class ExcludedFiles(Result):
+    files: list[ExcludedFile]
+    total: int
+
+
 class Problem(Result):
     document: str
+    document_id: str
     reason: str
     partly_read: bool = Field(default=False, description="It is indexed, and the reason says what was left out.")
 

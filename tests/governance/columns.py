@@ -32,6 +32,7 @@ WITHOUT_TEXT = {
     "deliveries": "id",
     "documents": "id tenant source state owner readers own_readers granted_by ceiling awaits stamp file_hash problem",
     "erasures": "id tenant kind marks",
+    "excluded_files": "id tenant source reason",
     "facts": "name value",
     "former_records": "record table document file_hash wording digest cells",
     "handoff_documents": "handoff document content wordings",

@@ -15,7 +15,7 @@ from catalog.audit import answers
 from catalog.schema import metadata
 from catalog.schema.agents import reservations, tallies, tool_calls
 from catalog.schema.base import now
-from catalog.schema.knowledge import readings, versions
+from catalog.schema.knowledge import excluded_files, readings, versions
 from catalog.schema.operations import alerts
 from catalog.schema.tables import table_decisions, table_records
 from governance import text_removal
@@ -52,6 +52,8 @@ def plant_documents(office):
         content = db.scalar(sa.select(versions.c.content).filter_by(document=hit.document_id))
         for table in (versions, readings):
             db.execute(sa.update(table).filter_by(content=content).values(url=seal(f"https://wiki.example/{TEXT}")))
+        left_out = {"id": hit.document_id, "tenant": "acme", "source": "docs", "path": seal(NAME), "reason": "hidden"}
+        db.execute(sa.insert(excluded_files).values(left_out))
         first = sa.select(table_records.c.id).filter_by(position=0).scalar_subquery()
         db.execute(sa.update(table_records).filter_by(position=1).values(faults={"due": TEXT}))
         db.execute(

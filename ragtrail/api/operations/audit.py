@@ -56,7 +56,9 @@ class Auditing(Operations):
     def answers(
         self,
         *,
-        text: Annotated[str | None, Field(max_length=200, description="Words in the question or the answer.")] = None,
+        text: Annotated[
+            str | None, Field(max_length=200, description="Words or names, in any order; or an id.")
+        ] = None,
         user: str | None = None,
         status: Status | None = None,
         agent: str | None = None,
@@ -65,6 +67,7 @@ class Auditing(Operations):
         since: Moment | None = None,
         until: Moment | None = None,
         out_of_date: bool = False,
+        display: Annotated[bool, Field(description="Restore values in all answers, as `audit` does.")] = False,
         limit: Limit = 50,
         before: Annotated[str | None, Field(description=_BEFORE)] = None,
     ) -> PastAnswers:
@@ -74,7 +77,13 @@ class Auditing(Operations):
         local = self._local
         wanted = listing.Filter(user, status, agent, session, document, text, since, until, out_of_date)
         return listing.page(
-            local.catalog, local.identity_for(document or ""), wanted, limit, before, for_people=local.for_people
+            local.catalog,
+            local.identity_for(document or ""),
+            wanted,
+            limit,
+            before,
+            for_people=local.for_people,
+            display=display,
         )
 
     @operation("GET", "/v1/audit-log")

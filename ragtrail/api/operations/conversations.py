@@ -1,17 +1,20 @@
 """The caller's sessions and memories."""
 
 from ragtrail.api.operations import Operations, operation
-from ragtrail.results.conversations import Memories, MemoriesDeleted, Session, SessionEnded, Sessions
+from ragtrail.results.conversations import Memories, MemoriesDeleted, Session, SessionEnded, SessionRestored, Sessions
 
 
 class Conversations(Operations):
     @operation("GET", "/v1/sessions")
-    def sessions(self) -> Sessions:
-        """The caller's live conversations, latest first. `ask` starts one."""
+    def sessions(self, *, with_expired: bool = False) -> Sessions:
+        """The caller's conversations, latest first. `ask` starts one."""
         from agent.conversation import history
 
         local = self._local
-        return Sessions(sessions=history.summaries(local.catalog, local.identity(), for_people=local.for_people))
+        found = history.summaries(
+            local.catalog, local.identity(), for_people=local.for_people, with_expired=with_expired
+        )
+        return Sessions(sessions=found)
 
     @operation("GET", "/v1/sessions/{session}")
     def session(self, session: str) -> Session:
@@ -21,9 +24,8 @@ class Conversations(Operations):
 
         local, identity = self._local, self._local.identity()
         ids = sessions.answer_ids(local.catalog, identity, session)
-        return Session(
-            id=session, turns=[audit(local.catalog, identity, each, for_people=local.for_people) for each in ids]
-        )
+        turns = [audit(local.catalog, identity, each, for_people=local.for_people) for each in ids]
+        return Session(id=session, turns=turns, expired=sessions.has_expired(local.catalog, session))
 
     @operation("DELETE", "/v1/sessions/{session}")
     def end_session(self, session: str) -> SessionEnded:
@@ -32,6 +34,14 @@ class Conversations(Operations):
 
         sessions.end(self._local.catalog, self._local.identity(), session)
         return SessionEnded(ended=session)
+
+    @operation("POST", "/v1/sessions/{session}/restore")
+    def restore_session(self, session: str) -> SessionRestored:
+        """Undo the ending of a conversation."""
+        from catalog.agents import sessions
+
+        sessions.restore(self._local.catalog, self._local.identity(), session)
+        return SessionRestored(restored=session)
 
     @operation("GET", "/v1/memories")
     def memories(self) -> Memories:

@@ -9,9 +9,11 @@ from ragtrail.api.operations import Operations, operation
 from ragtrail.api.operations.audit import Moment
 from ragtrail.api.operations.questions import Reveal
 from ragtrail.results.documents import Difference, Document, DocumentImpact, RecentImpact
-from ragtrail.results.status import StatusReport
+from ragtrail.results.status import ExcludedFiles, SourceSummaries, StatusReport
 
-Name = Annotated[str, Field(description="SOURCE/PATH, as in a passage's `document`.")]
+Name = Annotated[
+    str, Field(description="SOURCE/PATH, as in a passage's `document`; or SOURCE/#ID, by its `document_id`.")
+]
 Version = Annotated[int | None, Field(ge=1, description="By default, the one that is indexed.")]
 Offset = Annotated[int | None, Field(ge=0, description="A passage's offset, to get `highlight`.")]
 Described = Annotated[int, Field(ge=0, description="How many changes to give word by word.")]
@@ -34,11 +36,29 @@ class Documents(Operations):
         ok = all(each.is_current for each in sources)
         return StatusReport(sources=sources, ok=ok, notices=notices, dagster_url=dagster)
 
+    @operation("GET", "/v1/source-summaries")
+    def source_summaries(self) -> SourceSummaries:
+        """The sources in which you may read something. It costs much less than `status`."""
+        from catalog.documents import overview
+
+        return SourceSummaries(sources=overview.summaries(self._local.catalog, self._local.identity()))
+
+    @operation("GET", "/v1/sources/{source}/excluded")
+    def excluded_files(
+        self, source: str, *, limit: Annotated[int, Field(ge=0, le=200)] = 50, offset: Annotated[int, Field(ge=0)] = 0
+    ) -> ExcludedFiles:
+        """The files that the last sync left out, and why. For the source's owner."""
+        from governance import exclusions
+
+        local = self._local
+        return exclusions.page(local.catalog, local.identity_for(source), source, limit, offset)
+
     @operation("GET", "/v1/document")
     def show(
         self, name: Name, *, version: Version = None, start: Offset = None, end: Offset = None, reveal: Reveal = False
     ) -> Document:
         """One version of a document. With `start` and `end`, `highlight` says where that passage lies in `display`."""
+        from governance.audit import fates
         from retrieval import passages, versions
 
         local = self._local
@@ -47,7 +67,9 @@ class Documents(Operations):
         if reveal:
             (whole,) = passages.reveal(local.catalog, identity, [whole], "show")
         highlight = None if start is None or end is None else whole.highlight(start, end)
-        return Document(**dict(whole.result(for_people=local.for_people)), highlight=highlight)
+        place = whole.place._replace(start=start, end=end) if start is not None and end is not None else None
+        fate = fates.of_version(local.catalog, identity, whole.document_id, whole.version, place)
+        return Document(**dict(whole.result(for_people=local.for_people)), **fate._asdict(), highlight=highlight)
 
     @operation("GET", "/v1/document/diff", lane="ask")
     def diff(

@@ -27,6 +27,8 @@ class People(Operations):
             roles=list(identity.roles),
             operator=identity.is_operator,
             owns=[name for name in identity.sources if local.catalog.settings.source(name).owner == identity.user],
+            reviews=identity.has("admin")
+            or not local.catalog.settings.reviewers(identity.tenant).isdisjoint(identity.principals),
             signed_in_by=local.caller.proof,
             signed_in_as=local.caller.fingerprint,
             tenants=local.catalog.settings.tenant_names

@@ -113,7 +113,7 @@ def _draw_audit(record: "Audit") -> "Tree":
     tree = terminal.tree(text((f"Answer {record.id}", "bold"), (who, "dim")))
     tree.add(text(("Question  ", "cyan"), record.question or missing))
     tree.add(text(("Answer    ", "cyan"), record.answer or missing))
-    if record.withheld:
+    if record.passages_left_out:
         tree.add(text(("It drew on documents that you may not read; what comes from them is withheld.", "yellow")))
     batches = {batch.id: batch for batch in record.batches}
     for passage in record.citations:

@@ -44,6 +44,11 @@ def test_a_session_is_bound_to_tenant_user_and_agent_and_expires(acme, monkeypat
     assert [each.question for each in acme.client("bo").session(session).turns] == [LEAVE, "Lunch?"]
     monkeypatch.setattr(sessions, "now", lambda: now() + acme.catalog.settings.limits.session_expiry)
     assert acme.run("ask", LEAVE, "--tenant", "acme", "--as", "bo", "--session", session).status == 2
+    bo = acme.client("bo")
+    acme.ask("Lunch?", "bo", new_session=True)
+    assert session not in [each.id for each in bo.sessions().sessions]
+    assert {each.id: each.expired for each in bo.sessions(with_expired=True).sessions}[session]
+    assert (bo.session(session).expired, len(bo.session(session).turns)) == (True, 2)
 
 
 def test_chat_follows_up_without_a_model(acme, monkeypatch):

@@ -76,6 +76,11 @@ def test_a_session_is_its_users_alone(desk, client):
         with pytest.raises(NotFoundError):
             call(answer.session)
     assert bo.end_session(answer.session).ended == answer.session and not bo.sessions().sessions
+    for call in (bo.session, client("cy").restore_session):
+        with pytest.raises(NotFoundError):
+            call(answer.session)
+    assert bo.restore_session(answer.session).restored == bo.sessions().sessions[0].id
+    bo.end_session(answer.session)
 
 
 def test_a_memory_is_its_users_alone(desk, client):

@@ -10,7 +10,8 @@ from tests.serving import standing_in
 pytestmark = pytest.mark.processes
 
 DRAW = """async (cases) => {
-    const [{ drawDocument }, { h }] = await Promise.all([import("./scripts/markdown.js"), import("./scripts/dom.js")]);
+    const { drawDocument } = await import("./scripts/reading/markdown.js");
+    const { h } = await import("./scripts/dom.js");
     return cases.map(([text, start, end]) => {
         const drawn = h("div", drawDocument(text, [{ start, end, name: "passage" }]));
         const texts = (selector) => [...drawn.querySelectorAll(selector)].map((each) => each.textContent);
@@ -109,7 +110,9 @@ def test_a_long_document_is_drawn_around_its_passage(visit):
     shown |= {"display": text, "highlight": {"start_utf16": start, "end_utf16": start + 7}}
     tab = visit("bo")
     tab.route("**/v1/document?*", lambda route: route.fulfill(json=shown))  # indexing it would take minutes
-    tab.evaluate("async (shown) => (await import('./scripts/reader.js')).openDocument({ roles: [] }, shown)", shown)
+    tab.evaluate(
+        "async (shown) => (await import('./scripts/reading/reader.js')).openDocument({ roles: [] }, shown)", shown
+    )
     expect(tab.locator("mark")).to_have_text("2500")
     expect(tab.locator("mark")).to_be_in_viewport()
     expect(tab.locator("th")).to_have_text(["n", "word"])

@@ -1,0 +1,82 @@
+"""The requests behind each screen of the web page, on a large catalog: python benchmarks/screens.py [WORD]
+
+With a word, only the requests whose names hold it are made. Each should take less than a second.
+"""
+
+import argparse
+import json
+import tempfile
+import time
+from pathlib import Path
+
+import filling
+from filling import ASKERS, OWNER, SOURCE, TENANT
+
+import ragtrail
+
+ASKER, ADMIN = ASKERS[0], "cy"
+BUDGET, REPEATS = 1.0, 3
+
+#: A name, who asks, and a function of their client and of what was filled in.
+REQUESTS = [
+    ("frame: who is signed in", ASKER, lambda client, _: client.me()),
+    ("ask: conversations", ASKER, lambda client, _: client.sessions(with_expired=True)),
+    ("ask: sources", ASKER, lambda client, _: client.source_summaries()),
+    ("ask: one conversation", ASKER, lambda client, filled: client.session(filled.session)),
+    ("audit: own answers", ASKER, lambda client, _: client.answers()),
+    ("audit: all answers", ADMIN, lambda client, _: client.answers(display=True)),
+    ("audit: common words", ADMIN, lambda client, _: client.answers(text="annual leave days")),
+    ("audit: words that are not there", ADMIN, lambda client, _: client.answers(text="days Okafor")),
+    ("audit: an id", ADMIN, lambda client, filled: client.answers(text=filled.answer)),
+    ("audit: out of date", ADMIN, lambda client, _: client.answers(out_of_date=True)),
+    ("audit: one trail", ADMIN, lambda client, filled: client.audit(filled.answer)),
+    ("document: text", ASKER, lambda client, filled: client.show(filled.edited)),
+    ("document: versions", ADMIN, lambda client, filled: client.document_lineage(filled.edited)),
+    ("document: answers", ADMIN, lambda client, filled: client.impact(filled.edited)),
+    ("sources", OWNER, lambda client, _: client.status()),
+    ("sources: excluded files", OWNER, lambda client, _: client.excluded_files(SOURCE, limit=0)),
+    ("review: queue", ADMIN, lambda client, _: client.review()),
+    ("usage", ADMIN, lambda client, _: client.usage()),
+]
+
+
+def configure(home):
+    users = {OWNER: {"groups": ["hr"]}, ADMIN: {"roles": ["admin", "auditor"]}} | {name: {} for name in ASKERS}
+    source = {"location": "./docs", "tenant": TENANT, "owner": OWNER, "readers": ["everyone"]}
+    (home / "docs").mkdir()
+    (home / "docs/welcome.md").write_text("# Welcome\n\nThese are our policies.\n")
+    (home / "ragtrail.yaml").write_text(
+        json.dumps({"tenants": {TENANT: {"users": users}}, "sources": {SOURCE: source}})
+    )
+
+
+def measure(request):
+    """Of the slowest try after the first, which imports modules: its seconds, its CPU seconds and its reply's size."""
+    tries = []
+    for _ in range(1 + REPEATS):
+        wall, cpu = time.perf_counter(), time.process_time()
+        size = len(json.dumps(request().to_json()))
+        tries.append((time.perf_counter() - wall, time.process_time() - cpu, size))
+    return max(tries[1:])
+
+
+def main(options):
+    with tempfile.TemporaryDirectory() as folder:
+        configure(Path(folder))
+        with ragtrail.open(folder) as base:
+            base.as_operator().sync()
+            filled = filling.fill(base.parts.catalog, options.documents, options.answers)
+            print(f"{options.answers:,} answers, {options.documents:,} documents\n{'':36} seconds    CPU      kB")
+            for name, user, request in (each for each in REQUESTS if options.word in each[0]):
+                seconds, cpu, size = measure(lambda user=user, request=request: request(base.as_user(user), filled))
+                print(
+                    f"{name:36} {seconds:7.3f} {cpu:6.3f} {size / 1000:7.1f}{'  slow' * (seconds > BUDGET)}", flush=True
+                )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("word", nargs="?", default="")
+    parser.add_argument("--answers", type=int, default=100_000)
+    parser.add_argument("--documents", type=int, default=20_000)
+    main(parser.parse_args())

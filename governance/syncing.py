@@ -15,6 +15,7 @@ from catalog.schema.knowledge import Counts, Step, Trigger, sources
 from catalog.settings import Settings
 from catalog.settings.base import suggestion
 from catalog.store import Catalog
+from catalog.verified import renaming
 from governance import interrupted
 from governance.alerts import conditions, delivery
 from governance.backup import drafts
@@ -118,6 +119,7 @@ def _upkeep(catalog: Catalog, projection: Projection) -> None:
     try:
         conditions.announce(catalog)
         interrupted.finish(catalog, projection)
+        renaming.follow(catalog)
         expiry.apply(catalog)
         _flag_lost_calls(catalog)
         drafts.sweep_last_backup(catalog)

@@ -58,10 +58,19 @@ class Searcher:
     def __init__(self, catalog: Catalog, projection: Projection) -> None:
         self._catalog, self._projection = catalog, projection
 
-    def search(self, identity: Identity, question: str, limit: int = 10, also: Sequence[str] = ()) -> list[Passage]:
+    def search(
+        self,
+        identity: Identity,
+        question: str,
+        limit: int = 10,
+        also: Sequence[str] = (),
+        *,
+        document: str | None = None,
+    ) -> list[Passage]:
         """The best passages that the identity may read, identical ones once. The question stays in memory.
 
         `also` holds other wordings of it. A passage's score is then the mean of its scores for all the wordings.
+        `document` is the id of the only one to search.
         """
         wordings = [checked(each) for each in (question, *also)]
         if (index := self._projection.current(look_again=False)) is None:
@@ -69,11 +78,11 @@ class Searcher:
         if index is None or not identity.sources:
             return []
         try:
-            return self._search(index, identity, wordings, limit)
+            return self._search(index, identity, wordings, limit, document)
         except UnavailableError:
             if (newer := self._projection.current()) is None or newer.id == index.id:
                 raise
-            return self._search(newer, identity, wordings, limit)  # the index was rebuilt or lost under us
+            return self._search(newer, identity, wordings, limit, document)  # the index was rebuilt or lost under us
 
     def _refuse_if_unbuilt(self) -> None:
         if indexes.is_unbuilt(self._catalog):
@@ -151,11 +160,16 @@ class Searcher:
     def _expanded(self, identity: Identity, question: str) -> str:
         return expand(question, self.glossary(identity))
 
-    def _search(self, index: ActiveIndex, identity: Identity, wordings: Sequence[str], limit: int) -> list[Passage]:
+    def _search(
+        self, index: ActiveIndex, identity: Identity, wordings: Sequence[str], limit: int, document: str | None
+    ) -> list[Passage]:
         if index.behind:
             self._catch_up(index)
         queries = [self._query(index, identity, each) for each in wordings]
-        points, allowed = self._projection.index(index), _allowed(identity)
+        points, allowed = (
+            self._projection.index(index),
+            {**_allowed(identity), **({"document": [document]} if document else {})},
+        )
         candidates = max(_CANDIDATES, 2 * limit)
         while True:
             scores: Scores = defaultdict(float)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from catalog.schema.verified import VerifiedAnswer
 from ragtrail.common.text.scrubbed import ScrubbedText, joined
 from ragtrail.results.questions import Status
 from retrieval.passages import Passage
@@ -17,6 +18,7 @@ class Draft:
     citations: Sequence[Passage] = ()
     retrieved: Sequence[Passage] = ()  # best first
     confidence: float | None = None  # of a quotation
+    verified: VerifiedAnswer | None = None
 
     def noting(self, *notes: ScrubbedText) -> "Draft":
         return replace(self, text=joined("\n\n", [self.text, *notes]))

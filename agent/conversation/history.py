@@ -10,6 +10,7 @@ from catalog.agents import provenance, sessions
 from catalog.audit.answers import by_model
 from catalog.schema.agents import Place
 from catalog.store import Catalog
+from catalog.verified import stored
 from privacy import questions
 from ragtrail.common.text.characters import PLACEHOLDER
 from ragtrail.common.text.questions import LONGEST_QUESTION
@@ -56,9 +57,17 @@ def from_session(catalog: Catalog, identity: Identity, session: str) -> list[Tur
         for seen in sessions.passages(db, [row.id for row in rows]):
             if seen.citation or seen.answer in written:
                 origins[seen.answer].append(Place(seen.document, seen.version, seen.start, seen.end))
+        # If a model repeated a verified answer that cites no document, nothing would say who may read that.
+        tried = [row.id for row in rows if any(step["step"] == "verified" for step in row.steps)]
+        unsourced = stored.of_sources(db, tried) if tried else set()
         allowed = provenance.usable(db, identity, [origins[row.id] for row in rows])
     return [
-        Turn(row.question, row.answer, origins[row.id], looked_up=catalog.keys.unseal_values(row.typed))
+        Turn(
+            row.question,
+            EMPTY if row.id in unsourced else row.answer,
+            origins[row.id],
+            looked_up=catalog.keys.unseal_values(row.typed),
+        )
         for row, is_allowed in zip(rows, allowed, strict=True)
         if is_allowed
     ]

@@ -6,8 +6,10 @@ from agent.evaluation import cases
 from agent.specialists import specs
 from catalog.agents import sessions
 from catalog.erasures.screening import map_texts
+from catalog.schema.verified import VerifiedAnswer
 from catalog.settings.file import rewriting, validate
 from catalog.store import Catalog
+from catalog.verified import stored
 from privacy import questions
 from ragtrail.common.errors import UsageError
 from ragtrail.results.audit import Audit
@@ -34,6 +36,21 @@ def add_case(catalog: Catalog, record: Audit, path: Path, name: str | None, expe
         "question": record.question,
     }
     entry |= _scrubbed(catalog, record.tenant, expected) if expected else _as_it_was(record)
+    entry = {key: value for key, value in entry.items() if value}
+    _append(catalog, path, entry)
+    return AddedCase(file=str(path), case=entry)
+
+
+def add_verified(catalog: Catalog, row: VerifiedAnswer, path: Path, name: str | None) -> AddedCase:
+    """The case file has other readers than the documents have, so only an answer for everyone is its reference."""
+    entry: Entry = {
+        "name": questions.scrub(catalog, row.tenant, name).scrubbed if name else f"verified {row.id}",
+        "tenant": row.tenant,
+        "question": row.question,
+        "status": "answered",
+        "cites": stored.document_names(catalog, row),
+        "reference": row.answer if stored.is_public(catalog, row) else "",
+    }
     entry = {key: value for key, value in entry.items() if value}
     _append(catalog, path, entry)
     return AddedCase(file=str(path), case=entry)

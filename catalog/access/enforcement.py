@@ -43,9 +43,8 @@ class Access:
             return self.identify(tenant, user)
         except NotFoundError:
             whole = self.operator(tenant)
-            return Identity(
-                whole.tenant, user, whole.sources, since=leavers.state(self._catalog, whole.tenant, user)[0]
-            )
+            since, _ = leavers.state(self._catalog, whole.tenant, user)
+            return replace(whole, user=user, is_operator=False, since=since)
 
     def is_suspended(self, tenant: str, user: str) -> bool:
         return leavers.state(self._catalog, tenant, user)[1]

@@ -11,6 +11,7 @@ from catalog.database import Queryable
 from catalog.schema.knowledge import documents, sources
 from catalog.settings import Settings
 from catalog.settings.people import Role
+from catalog.settings.sources import SourceSettings
 from ragtrail.common.errors import ForbiddenError, NotFoundError
 
 
@@ -34,6 +35,11 @@ class Protected(Protocol):
     def readers(self) -> tuple[str, ...]: ...
 
 
+def readers_of(source: SourceSettings) -> tuple[str, ...]:
+    """Those of a file to which no rule applies."""
+    return (f"user:{source.owner}",) if source.readers is None else source.readers
+
+
 @dataclass(frozen=True, slots=True)
 class Identity:
     """Made by a door from what it has verified, never from anything that a model or a document says."""
@@ -46,6 +52,7 @@ class Identity:
     since: datetime | None = None  # what was done under this name before then was done by someone else
     is_operator: bool = False  # sees the whole tenant
     is_in_public: bool = False  # asks before a group, so only what everyone may read can be used
+    source_readers: tuple[tuple[str, tuple[str, ...]], ...] = ()  # of each source of the tenant, apart from its rules
 
     def __post_init__(self) -> None:
         if self.is_operator != (self.user is None):
@@ -55,18 +62,19 @@ class Identity:
     def operator(cls, settings: Settings, tenant: str | None = None) -> Self:
         tenant = settings.choose_tenant(tenant)
         sources = tuple(name for name, source in settings.sources.items() if source.tenant == tenant)
-        return cls(tenant, None, sources, is_operator=True)
+        readers = tuple((name, readers_of(settings.sources[name])) for name in sources)
+        return cls(tenant, None, sources, is_operator=True, source_readers=readers)
 
     @classmethod
     def of(cls, settings: Settings, tenant: str | None, user: str) -> Self:
         """Without declared tenants, any user name will do."""
         whole = cls.operator(settings, tenant)
-        tenant, sources = whole.tenant, whole.sources
+        tenant = whole.tenant
         if known := settings.tenant(tenant).users.get(user):
-            return cls(tenant, user, sources, known.groups, known.roles)
+            return replace(whole, user=user, is_operator=False, groups=known.groups, roles=known.roles)
         if settings.tenants or not user.strip():
             raise NotFoundError(f"Unknown user '{user}'; add them under tenants.{tenant}.users in ragtrail.yaml.")
-        return cls(tenant, user, sources)
+        return replace(whole, user=user, is_operator=False)
 
     @classmethod
     def recorded(cls, settings: Settings, tenant: str | None, user: str | None) -> Self:
@@ -78,6 +86,12 @@ class Identity:
         """The entries of a reader list that admit this user."""
         own = [] if self.is_in_public else [f"user:{self.user}", *(f"group:{group}" for group in self.groups)]
         return ["everyone", *(name for name in own if "\n" not in name)]
+
+    @property
+    def open_sources(self) -> list[str]:
+        """The sources whose own readers admit this user. A rule may still keep a document from them."""
+        admitting = {name for name, readers in self.source_readers if not set(readers).isdisjoint(self.principals)}
+        return [name for name in self.sources if self.is_operator or name in admitting]
 
     def has(self, role: Role) -> bool:
         return self.is_operator or role in self.roles

@@ -7,7 +7,7 @@ from functools import cached_property, reduce
 
 import sqlalchemy as sa
 
-from catalog.access.identity import Identity
+from catalog.access.identity import Identity, readers_of
 from catalog.access.patterns import matcher
 from catalog.schema.base import Readers as Readers
 from catalog.schema.knowledge import documents, sources
@@ -73,8 +73,7 @@ class Rules:
 
     @property
     def readers(self) -> Readers:
-        """Those of a file to which no rule applies."""
-        return (f"user:{self.source.owner}",) if self.source.readers is None else self.source.readers
+        return readers_of(self.source)
 
     def idle(self, paths: Collection[str]) -> list[Rule]:
         """The rules that must match a file, and do not."""

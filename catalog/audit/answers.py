@@ -5,6 +5,7 @@ import secrets
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -17,7 +18,9 @@ from catalog.erasures.screening import map_texts, screen
 from catalog.keys import Keys
 from catalog.schema.audit import AnswerText, Referral, answer_passages, answer_texts, answers
 from catalog.schema.base import now
+from catalog.schema.verified import VerifiedAnswer, VerifiedUse
 from catalog.store import Catalog
+from catalog.verified import gaps
 from ragtrail.common.errors import NotFoundError
 from ragtrail.common.text.scrubbed import ScrubbedText, rewritten
 from ragtrail.results.questions import Status
@@ -59,6 +62,7 @@ class Record:
     typed: Mapping[str, str] = field(default_factory=dict)
     trace: str = field(default_factory=lambda: secrets.token_hex(16))
     referral: Referral | None = None  # without the answer's id, which is not known yet
+    verified: VerifiedAnswer | None = None
 
 
 def record(catalog: Catalog, identity: Identity, answer: Record) -> str:
@@ -77,11 +81,21 @@ def record(catalog: Catalog, identity: Identity, answer: Record) -> str:
         if not erased.blocked:
             texts = _changed(catalog.keys, texts, erased.change(answer.typed)) if erased.mentions else texts
             insert(db, texts)
-            if answer.referral:
-                insert(db, answer.referral._replace(answer=answer_id))
+            _link(db, identity.tenant, answer_id, row["time"], answer)
         stored = digests(catalog.keys, db, [answer_id])
         chain.append_by(catalog.keys, db, identity, "answer", answer_id, answers=stored)
     return answer_id
+
+
+def _link(db: sa.Connection, tenant: str, answer_id: str, time: datetime, answer: Record) -> None:
+    """Add the rows that go when the answer's text does."""
+    if answer.referral:
+        insert(db, answer.referral._replace(answer=answer_id))
+    if answer.status == "refused" or answer.referral:
+        gaps.note(db, tenant, answer_id, time, unanswered=True)
+    if given := answer.verified:
+        source = None if given.document else given.source
+        insert(db, VerifiedUse(answer_id, given.id, tenant, source, given.user, given.time))
 
 
 def tenant_of(catalog: Catalog, answer_id: str) -> str:

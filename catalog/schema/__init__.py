@@ -1,6 +1,18 @@
 """The catalog's tables, a module for each subject. Importing this package registers them all."""
 
-from catalog.schema import agents, audit, doors, erasure, knowledge, models, notices, operations, registry, tables
+from catalog.schema import (
+    agents,
+    audit,
+    doors,
+    erasure,
+    knowledge,
+    models,
+    notices,
+    operations,
+    registry,
+    tables,
+    verified,
+)
 from catalog.schema.base import metadata
 
 __all__ = [
@@ -15,4 +27,5 @@ __all__ = [
     "operations",
     "registry",
     "tables",
+    "verified",
 ]

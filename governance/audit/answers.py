@@ -15,6 +15,7 @@ from catalog.schema.knowledge import batches
 from catalog.store import Catalog
 from governance.audit import fates, ratings, visibility
 from governance.audit.visibility import Recorded
+from governance.verified import marks
 from privacy import vault
 from ragtrail.common.errors import NotFoundError
 from ragtrail.results.audit import Audit, Moved, RemovedPassage, SeenPassage, SyncBatch
@@ -38,6 +39,7 @@ def audit(
         origins = sync_batches(db, {each.stored.batch for each in seen})
         withheld = visibility.is_tainted(answer, hidden)
         rated = ratings.of_answer(db, identity, answer.id, with_comments=for_people and not withheld)
+        verified, values = marks.of_answer(catalog, db, identity, answer.id, for_people=for_people)
         gone = [each.passage.place for each in seen if each.passage and each.state == "deleted"]
         moves = {place: fates.holder_of(db, identity, place) for place in gone}
     if reveal:
@@ -45,9 +47,11 @@ def audit(
         seen = [each._replace(passage=next(revealed)) if each.passage else each for each in seen]
     cited = sorted((each for each in seen if each.citation), key=lambda each: each.citation or 0)
     shown = [each.passage for each in cited if each.passage] if for_people else None
+    answer = answer._replace(answer=answer.answer and vault.restore(answer.answer, values))
     return Audit(
         **_as_shown(catalog, identity, answer, hidden, shown)._asdict(),
         withheld=withheld,
+        verified=None if withheld else verified,
         passages_left_out=bool(hidden),
         citations=[_described(each, moves, for_people) for each in cited],
         retrieved=[_described(each, moves, for_people) for each in seen],

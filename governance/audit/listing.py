@@ -17,6 +17,7 @@ from catalog.documents import names
 from catalog.schema.audit import AuditRecord, answer_passages, answers, audit_log
 from catalog.schema.knowledge import documents
 from catalog.store import Catalog
+from catalog.verified.answers import forbidden_use
 from governance.audit import visibility
 from governance.audit.searching import Search
 from governance.audit.visibility import Recorded
@@ -102,8 +103,10 @@ def _withheld(db: sa.Connection, identity: Identity, ids: Sequence[str]) -> set[
     hidden = {
         answer: [use.citation for use in uses if not use.readable] for answer, uses in _uses(db, identity, ids).items()
     }
-    suspects = visibility.recorded(identity).where(answers.c.id.in_([answer for answer in hidden if hidden[answer]]))
-    return {each.id for each in rows.stream(db, Recorded, suspects) if visibility.is_tainted(each, hidden[each.id])}
+    drew_on_hidden = answers.c.id.in_([answer for answer in hidden if hidden[answer]])
+    suspects = visibility.recorded(identity).where(answers.c.id.in_(ids), drew_on_hidden | forbidden_use(identity))
+    found = rows.stream(db, Recorded, suspects)
+    return {each.id for each in found if visibility.is_tainted(each, hidden.get(each.id, ()))}
 
 
 def _conditions(

@@ -15,6 +15,7 @@ from catalog.schema.audit import answer_texts, answers
 from catalog.schema.base import now
 from catalog.schema.doors import ratings
 from catalog.store import Catalog
+from catalog.verified import gaps
 from governance.audit.visibility import visible_to
 from privacy import questions
 from ragtrail.common.errors import NotFoundError, TooLargeError
@@ -33,13 +34,14 @@ def rate(catalog: Catalog, identity: Identity, answer_id: str, rating: Verdict, 
     user = identity.user or ""
     scrubbed = questions.scrub(catalog, identity.tenant, comment) if comment.strip() else None
     with catalog.write() as db:
-        rateable = sa.select(answers.c.id).join(answer_texts).where(visible_to(identity))
-        if not db.scalar(rateable.where(answers.c.id == answer_id)):
+        rateable = sa.select(answers.c.time).join(answer_texts).where(visible_to(identity))
+        if not (asked := db.scalar(rateable.where(answers.c.id == answer_id))):
             raise NotFoundError(UNKNOWN)
         db.execute(sa.delete(ratings).filter_by(answer=answer_id, user=user))
         erased = screen(catalog.keys, db, identity.tenant)
         kept = erased.clean(scrubbed.scrubbed, scrubbed.values) if scrubbed else EMPTY
         insert(db, doors.Rating(answer_id, user, rating, kept, now()))
+        gaps.follow_ratings(db, identity.tenant, answer_id, asked)
         chain.append_by(catalog.keys, db, identity, "feedback", answer_id, rating=rating)
     return Rated(answer=answer_id, rating=rating)
 

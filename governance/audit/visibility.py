@@ -11,6 +11,7 @@ from catalog.access.identity import Identity
 from catalog.audit.answers import by_model
 from catalog.schema.audit import answer_texts, answers
 from catalog.store import Catalog
+from catalog.verified.answers import forbidden_use
 from ragtrail.results.questions import Status
 from ragtrail.results.steps import Step
 from retrieval.passages import Passage, for_display
@@ -32,6 +33,7 @@ class Recorded(NamedTuple):
     answer: str | None
     steps: list[Step] | None
     typed: bytes | None
+    is_forbidden: bool = False  # it gave the verified answer of a source that the viewer may not read
 
 
 def visible_to(identity: Identity) -> sa.ColumnElement[bool]:
@@ -42,13 +44,14 @@ def visible_to(identity: Identity) -> sa.ColumnElement[bool]:
 
 def recorded(identity: Identity, *, with_steps: bool = True) -> rows.Query:
     """The `Recorded` answers that the identity may see. Steps can be long: they hold all that a model saw."""
-    query = rows.select(Recorded, answers, answer_texts, steps=answer_texts.c.steps if with_steps else sa.null())
+    steps = answer_texts.c.steps if with_steps else sa.null()
+    query = rows.select(Recorded, answers, answer_texts, steps=steps, is_forbidden=forbidden_use(identity))
     return query.select_from(answers.outerjoin(answer_texts)).where(visible_to(identity))
 
 
 def is_tainted(answer: Recorded, hidden_citations: Iterable[int | None]) -> bool:
     """Whether its text may come from forbidden passages, given the citation number of each."""
-    return any(number or by_model(answer.steps or ()) for number in hidden_citations)
+    return answer.is_forbidden or any(number or by_model(answer.steps or ()) for number in hidden_citations)
 
 
 def typed_by(catalog: Catalog, identity: Identity, answer: Recorded) -> dict[str, str]:

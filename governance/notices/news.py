@@ -9,10 +9,12 @@ from catalog.notices import CALL_KINDS
 from catalog.schema.notices import Notice
 from catalog.store import Catalog
 from governance.notices import calls
+from governance.verified import marks
 from ragtrail.results.notices import News, NoticeKind
 
 Describe = Callable[[Catalog, sa.Connection, Identity, Notice], News | None]
 
 BY_KIND: Mapping[NoticeKind, Describe] = {
+    "answered": marks.news,
     **dict.fromkeys(CALL_KINDS.values(), calls.news),
 }

@@ -14,6 +14,7 @@ from governance.text_removal.answers import Answers, AuditLog, Ratings
 from governance.text_removal.contract import Edit, Edits, ErasedDocuments, ErasedUser, Expiry, R, Rewrite, StoredText
 from governance.text_removal.labels import Alerts, ExcludedPaths, KeyLabels, Links
 from governance.text_removal.tables import TableDecisions, TableRecords
+from governance.text_removal.verified import GapVectors, VerifiedAnswers
 
 Removal = ErasedDocuments | ErasedUser | Rewrite | Expiry
 
@@ -22,7 +23,7 @@ _PERSONAL: Sequence[StoredText] = (Memories(), ToolCalls(), Usage())
 #: interrupted erasure finds its user by the name that is still there.
 KINDS: Sequence[StoredText] = (
     *(*_PERSONAL, Prompts(), TableRecords(), TableDecisions(), KeyLabels(), Alerts(), Links()),
-    ExcludedPaths(),
+    *(ExcludedPaths(), VerifiedAnswers(), GapVectors()),
     *(Ratings(), Answers(), AuditLog()),
 )
 Key = tuple[object, ...]

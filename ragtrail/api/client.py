@@ -15,6 +15,7 @@ from ragtrail.api.operations.review import Review
 from ragtrail.api.operations.sources import Sources
 from ragtrail.api.operations.tables import Tables
 from ragtrail.api.operations.usage import Spending
+from ragtrail.api.operations.verified import Verifying
 from ragtrail.api.remote import Remote
 
 
@@ -28,6 +29,7 @@ class Client(
     Sources,
     Tables,
     Review,
+    Verifying,
     Agents,
     Spending,
     Governance,

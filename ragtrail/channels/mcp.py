@@ -71,7 +71,7 @@ def server(runner: Runner) -> MCPServer:
 
         The status `refused` means unsure, not that the documents hold no answer: read `closest`, the best passages
         that were not cited, and name their `owner` as the person to ask. `confidence` is the chance, from 0 to 1,
-        that the best quotation answers.
+        that the best quotation answers. With `verified`, an owner wrote the answer for the question given there.
         """
         work = partial(
             Client.ask, question=question, also=also, sources=sources or (), session=session, new_session=new_session

@@ -13,6 +13,11 @@ if TYPE_CHECKING:
 
 _PHRASES = {
     "confidence": ("Confidence: {share}", "置信度：{share}"),
+    "verified": (
+        "Verified by {name} on {day}, as the answer to: {asked}",
+        "由 {name} 于 {day} 核实，对应的问题是：{asked}",
+    ),
+    "operator": ("the operator", "运维人员"),
     "closest": ("Closest passages:", "最接近的段落："),
     "others": ("Other close passages:", "其他相近的段落："),
     "owner": (
@@ -30,6 +35,13 @@ def confidence(answer: "Answer", question: str) -> str | None:
     if answer.confidence is None:
         return None
     return _say("confidence", question, share=f"{min(answer.confidence, _HIGHEST):.0%}")
+
+
+def verification(answer: "Answer", question: str) -> str | None:
+    if (mark := answer.verified) is None:
+        return None
+    name = mark.by or _say("operator", question)
+    return _say("verified", question, name=name, day=f"{mark.time:%F}", asked=mark.question or "")
 
 
 def closest_title(answer: "Answer", question: str) -> str:
@@ -51,9 +63,15 @@ def _say(phrase: str, question: str, **values: str) -> str:
 
 
 def as_text(answer: Answer, question: str) -> str:
-    """The answer, a line for each citation, the closest passages, and the confidence."""
+    """The answer, a line for each citation, who verified it, the closest passages, and the confidence."""
     citations = (f"[{number}] {_reference(passage)}" for number, passage in enumerate(answer.citations, 1))
-    parts = [answer.answer, *citations, *_closest(answer, question), confidence(answer, question)]
+    parts = [
+        answer.answer,
+        *citations,
+        verification(answer, question),
+        *_closest(answer, question),
+        confidence(answer, question),
+    ]
     return "\n\n".join(filter(None, parts))
 
 

@@ -17,7 +17,7 @@ from ragtrail.common.errors import RagtrailError, describe
 #: Modules with a Typer `app`, in the order of the help text.
 _MODULES = (
     *("documents.sources", "documents.status", "asking.questions", "governance.audit", "documents.versions"),
-    *("governance.lineage", "governance.feedback", "governance.verify"),
+    *("governance.lineage", "governance.feedback", "owners.gaps", "owners.verified", "governance.verify"),
     *("asking.notices", "governance.erase", "governance.backup"),
     *("agents.usage", "agents.memory", "documents.tables", "agents.registry", "agents.evaluation"),
     *("serving.serve", "documents.models"),

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, GetPydanticSchema, JsonValue, PlainSerializer
 
 from ragtrail.results import Result, Time
-from ragtrail.results.questions import Passage, Status
+from ragtrail.results.questions import Passage, Status, Verification
 from ragtrail.results.steps import Step
 
 #: From best to worst. A passage stays current for as long as new versions keep it.
@@ -79,6 +79,7 @@ class Audit(Asked):
     session: str | None
     trace: str
     answer: str | None
+    verified: Verification | None = None
     steps: list[StoredStep]
     citations: list[SeenPassage | RemovedPassage]
     retrieved: list[SeenPassage | RemovedPassage]

@@ -50,6 +50,15 @@ class Tokens(Result):
     total_tokens: int
 
 
+class Verification(Result):
+    """An owner wrote the answer, or last confirmed it."""
+
+    id: str
+    by: str | None = Field(description="None for the operator.")
+    time: Time
+    question: str | None = Field(description="The one that it was written for; none in an audit once it has changed.")
+
+
 class Answer(Result):
     id: str
     status: Status
@@ -57,6 +66,7 @@ class Answer(Result):
     citations: list[Passage]
     closest: list[Passage] = Field(description="The best passages that it does not cite. They may not answer.")
     confidence: float | None = Field(description="The chance that the best quotation answers; null if none was tried.")
+    verified: Verification | None = None
     session: str | None
     agent: str
     trace: str

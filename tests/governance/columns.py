@@ -14,6 +14,9 @@ DOCUMENTS = {
     "vault": "value",
 }
 
+#: Made from a question, and dropped when that changes.
+VECTORS = {"gaps": "vector", "verified_answers": "vector"}
+
 #: Ids, keyed digests, counts, offsets, fixed words, ragtrail's own messages, and names that ragtrail.yaml gives.
 WITHOUT_TEXT = {
     "agent_states": "tenant agent",
@@ -35,6 +38,8 @@ WITHOUT_TEXT = {
     "excluded_files": "id tenant source reason",
     "facts": "name value",
     "former_records": "record table document file_hash wording digest cells",
+    "gap_questions": "answer id tenant gap verified",
+    "gaps": "id tenant answer model",
     "handoff_documents": "handoff document content wordings",
     "handoffs": "id tenant table batch declaration state reader summary cleaner outcome",
     "index_queue": "index document",
@@ -61,6 +66,9 @@ WITHOUT_TEXT = {
     "tool_calls": "id tenant agent tool digest effect state trace passages shared",
     "vault": "content pseudonym",
     "vectors": "key model",
+    "verified_answers": "id tenant source document model",
+    "verified_passages": "verified key",
+    "verified_uses": "answer verified tenant source",
     "versions": "document content batch file_hash",
 }
 

@@ -9,6 +9,7 @@ from agent.conversation import memory
 from agent.registry import service
 from agent.tools.approvals.arguments import RealArguments
 from catalog import alerts as notify
+from catalog import rows
 from catalog.access import credentials
 from catalog.agents import sessions
 from catalog.audit import answers
@@ -18,6 +19,7 @@ from catalog.schema.base import now
 from catalog.schema.knowledge import excluded_files, readings, versions
 from catalog.schema.operations import alerts
 from catalog.schema.tables import table_decisions, table_records
+from catalog.schema.verified import VerifiedAnswer, verified_answers
 from governance import text_removal
 from governance.audit import ratings
 from governance.retention import clock, expiry
@@ -65,8 +67,19 @@ def plant_documents(office):
 def plant_history(office, hit):
     catalog, identity, places = office.catalog, office.identity(USER), [hit.place]
     seen, typed = answers.Seen(*places[0], 1.0, 1), {HIDDEN: TEXT}
+    given = office.client(USER).add_verified(f"Who said {TEXT}?", TEXT, document=hit.document)
+    with catalog.write() as db:
+        held = sa.update(verified_answers).values(answer=f"{TEXT}, {HIDDEN}", originals=catalog.keys.seal_values(typed))
+        verified = rows.one(db, VerifiedAnswer, held.filter_by(id=given.id).returning(verified_answers))
     made = answers.Record(
-        "answered", f"{TEXT}, {HIDDEN}?", TEXT, [seen], [{"step": "x", "saw": TEXT}], "a", typed=typed
+        "answered",
+        f"{TEXT}, {HIDDEN}?",
+        TEXT,
+        [seen],
+        [{"step": "x", "saw": TEXT}],
+        "a",
+        typed=typed,
+        verified=verified,
     )
     office.answer = answers.record(catalog, identity, made)
     ratings.rate(catalog, identity, office.answer, "bad", TEXT)
@@ -121,7 +134,7 @@ def test_every_column_that_could_hold_text_is_accounted_for():
         return isinstance(getattr(column.type, "impl_instance", column.type), sa.String | sa.JSON | sa.LargeBinary)
 
     everything = {str(column) for table in metadata.sorted_tables for column in table.c if may_hold_text(column)}
-    listed = columns.named(columns.DOCUMENTS) | columns.named(columns.WITHOUT_TEXT)
+    listed = columns.named(columns.DOCUMENTS) | columns.named(columns.VECTORS) | columns.named(columns.WITHOUT_TEXT)
     assert everything - ANSWERED_FOR - listed == set()
     assert ANSWERED_FOR & listed == set()
 
@@ -135,7 +148,7 @@ def test_the_words_reach_every_column_that_a_kind_answers_for_and_none_that_is_d
 def test_erasing_a_subject_takes_only_the_mentions(planted):
     receipt = erased(planted, "--subject", NAME)
     assert holding(planted, "Ingrid") | holding(planted, "Solvang") == set()
-    once = ("memories", "prompts", "table_decisions", "key_labels", "alerts", "links", "ratings")
+    once = ("memories", "prompts", "table_decisions", "key_labels", "alerts", "links", "ratings", "verified_answers")
     assert (receipt["answers"], receipt["derived"]) == (1, dict.fromkeys(once, 1) | {"tool_calls": 3, "table_rows": 2})
     left = TEXT.replace(NAME, "<ERASED>")
     assert holding(planted, left) >= OPERATORS_OWN | {"ratings.comment", "memories.text", "tool_calls.result"}
@@ -149,7 +162,14 @@ def test_erasing_a_subject_takes_only_the_mentions(planted):
 def test_erasing_a_document_takes_all_that_derives_from_it(planted):
     receipt = erased(planted, "--document", "docs/a.csv")
     assert holding(planted, WORD) == OPERATORS_OWN
-    counts = {"memories": 1, "tool_calls": 3, "table_rows": 3, "table_decisions": 2, "ratings": 1}
+    counts = {
+        "memories": 1,
+        "tool_calls": 3,
+        "table_rows": 3,
+        "table_decisions": 2,
+        "ratings": 1,
+        "verified_answers": 1,
+    }
     assert (receipt["answers"], receipt["derived"]) == (1, counts)
     assert "unknown" in texts(planted)["tool_calls.state"]
 

@@ -118,6 +118,17 @@ class Agents(Operations):
         expected = {key: value if isinstance(value, str) else list(value) for key, value in given.items() if value}
         return recording.add_case(local.catalog, record, path, name, expected)
 
+    def add_verified_case(self, verified_id: str, *, file: File = None, name: str | None = None) -> AddedCase:
+        """Append a verified answer to a case file. Its text goes in as the reference only if everyone may read it."""
+        from agent.evaluation import recording
+        from governance.verified import listing
+
+        path, local = self._case_file(file), self._local
+        identity = local.identity(listing.tenant_of(local.catalog, verified_id))
+        with local.catalog.read() as db:
+            row = listing.find(local.catalog, db, identity, verified_id)
+        return recording.add_verified(local.catalog, row, path, name)
+
     def _case_file(self, file: File) -> Path:
         """Cases can ask as anybody, in any tenant."""
         local = self._local.on_machine().operator("Working with cases", of_all_tenants=True)

@@ -107,7 +107,9 @@ class Auditing(Operations):
         self,
         answer_id: str,
         rating: Verdict,
-        comment: Annotated[str, Field(description="Kept scrubbed, for auditors.")] = "",
+        comment: Annotated[
+            str, Field(description="Kept scrubbed. Auditors see it, and owners without your name.")
+        ] = "",
     ) -> Rated:
         """Rate an answer. A second rating by the same person replaces the first."""
         from governance.audit import ratings

@@ -113,6 +113,8 @@ def _draw_audit(record: "Audit") -> "Tree":
     tree = terminal.tree(text((f"Answer {record.id}", "bold"), (who, "dim")))
     tree.add(text(("Question  ", "cyan"), record.question or missing))
     tree.add(text(("Answer    ", "cyan"), record.answer or missing))
+    if mark := record.verified:
+        tree.add(text(("Verified  ", "cyan"), f"by {mark.by or 'operator'} · {mark.time.isoformat()} · {mark.id}"))
     if record.passages_left_out:
         tree.add(text(("It drew on documents that you may not read; what comes from them is withheld.", "yellow")))
     batches = {batch.id: batch for batch in record.batches}

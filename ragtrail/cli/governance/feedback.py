@@ -14,7 +14,7 @@ def feedback(
     command: UserCommand,
     answer_id: Annotated[str, typer.Argument(help="The id that `ragtrail ask` printed.")],
     rating: Annotated[Literal["good", "bad"], typer.Argument(case_sensitive=False)],
-    comment: Annotated[str, typer.Option(help="Kept scrubbed, for auditors.")] = "",
+    comment: Annotated[str, typer.Option(help="Kept scrubbed. Auditors see it, and owners without your name.")] = "",
 ) -> None:
     """Rate an answer."""
     rated = command.client.feedback(answer_id, rating, comment)

@@ -32,6 +32,8 @@ def draw_reference(label: str, passage: "Origin") -> None:
 
 def draw_answer(answer: "Answer", question: str) -> None:
     terminal.line((answer.answer, _STATUS_STYLES[answer.status]))
+    if verified := wording.verification(answer, question):
+        terminal.line((verified, "green"))
     terminal.line()
     for number, passage in enumerate(answer.citations, 1):
         draw_reference(f"[{number}]", passage)

@@ -1,0 +1,1 @@
+"""Serving owners' verified answers to the questions that they answer."""

@@ -1,0 +1,1 @@
+"""Verified answers, and the questions that wait for one."""

@@ -1,0 +1,1 @@
+"""The questions that got no good answer, as owners may see them."""

@@ -1,0 +1,1 @@
+"""Owners' own answers: adding, confirming, listing and removing them."""

@@ -1,7 +1,7 @@
 """The index on Qdrant Edge: Qdrant's own engine, in this process."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +14,7 @@ from ragtrail.common.errors import RagtrailError, UnavailableError
 from retrieval.index import base
 from retrieval.index.base import DENSE, KEYWORDS, Point, Scores, Tags, Where, as_filter
 from retrieval.index.handover import Handover
+from retrieval.index.term_counts import TermCounts, rarity
 from retrieval.terms import Sparse
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class EdgeIndex:
         self._folder = folder
         self._handover = Handover(folder, self._load)
         self._counts: dict[tuple[str, tuple[str, ...]], int] = {}  # true until the shard is written or let go
+        self._terms = TermCounts(folder)
 
     def _load(self) -> edge.EdgeShard:
         self._counts.clear()
@@ -80,6 +82,7 @@ class EdgeIndex:
             shard.update(edge.UpdateOperation.create_field_index(tag, edge.PayloadSchemaType.Keyword))
         shard.flush()
         shard.close()
+        TermCounts(draft).create()
         draft.rename(self._folder)
 
     def replace(self, where: Where, points: Sequence[Point]) -> None:
@@ -91,9 +94,11 @@ class EdgeIndex:
         with self._shard() as shard:
             self._require_room(space.RESERVE + len(points) * _ROOM_FOR_TAGS + numbers * _ROOM_FOR_A_NUMBER)
             self._counts.clear()
-            shard.update(edge.UpdateOperation.delete_points_by_filter(as_filter(edge, where)))
-            shard.update(edge.UpdateOperation.upsert_points(converted))
-            shard.flush()
+            added = {each.id: each.keywords for each in points}
+            with self._terms.changing(_keywords_replaced(shard, where, added), added.values()):
+                shard.update(edge.UpdateOperation.delete_points_by_filter(as_filter(edge, where)))
+                shard.update(edge.UpdateOperation.upsert_points(converted))
+                shard.flush()
 
     def retag(self, where: Where, tags: Tags) -> None:
         with self._shard() as shard:
@@ -109,7 +114,7 @@ class EdgeIndex:
         with self._shard() as shard:
             allowed = self._filter(shard, where)
             by_meaning = _scores(shard, edge.SearchRequest(query, limit, filter=allowed, params=rescored))
-            return by_meaning, _scores(shard, _matching(keywords, allowed, limit))
+            return by_meaning, _scores(shard, self._matching(keywords, allowed, limit))
 
     def match(self, keywords: Sparse, where: Where, limit: int) -> Scores:
         with self._shard() as shard:
@@ -117,7 +122,7 @@ class EdgeIndex:
             # Keyword statistics take a pass over the matching points, which is wasted if no point has any term.
             if not shard.search(edge.SearchRequest(query, 1, filter=allowed)):
                 return {}
-            return _scores(shard, _matching(keywords, allowed, limit))
+            return _scores(shard, self._matching(keywords, allowed, limit))
 
     def _filter(self, shard: edge.EdgeShard, where: Where) -> edge.Filter | None:
         """The cheapest filter that selects the same points: testing it can cost more than the search."""
@@ -130,8 +135,19 @@ class EdgeIndex:
                     # Doubly negated, it is tested point by point, which beats merging long lists of points.
                     condition = edge.Filter(must_not=[edge.Filter(must_not=[condition])])
                 conditions.append(condition)
-        # Even an empty filter keeps deleted points out of the keyword statistics, but it takes a pass over all points.
-        return edge.Filter(must=[*conditions]) if conditions or total < _LARGE else None
+        return edge.Filter(must=[*conditions]) if conditions else None
+
+    def _matching(self, keywords: Sparse, allowed: edge.Filter | None, limit: int) -> edge.SearchRequest:
+        counted = allowed or edge.Filter(must=[])  # even an empty filter keeps deleted points out of the statistics
+        if allowed is None and (weighted := self._terms.weighted(keywords)):
+            # Counted over no points, all terms are equally rare to the engine.
+            keywords = {term: weight / rarity(0, 0) for term, weight in weighted.items()}
+            counted = edge.Filter(must=[_having("document", ("",))])
+        query, statistics = (
+            edge.Query.Nearest(_sparse(keywords), KEYWORDS),
+            edge.SearchParams(idf=edge.IdfParams(counted)),
+        )
+        return edge.SearchRequest(query, limit, filter=allowed, params=statistics)
 
     def _count(self, shard: edge.EdgeShard, key: str = "", values: tuple[str, ...] = ()) -> int:
         if (key, values) not in self._counts:
@@ -176,9 +192,12 @@ def _having(key: str, values: tuple[str, ...]) -> edge.FieldCondition:
     return edge.FieldCondition(key, edge.MatchValue(*values) if len(values) == 1 else edge.MatchAny(list(values)))
 
 
-def _matching(keywords: Sparse, allowed: edge.Filter | None, limit: int) -> edge.SearchRequest:
-    statistics = edge.SearchParams(idf=edge.IdfParams(allowed))
-    return edge.SearchRequest(edge.Query.Nearest(_sparse(keywords), KEYWORDS), limit, filter=allowed, params=statistics)
+def _keywords_replaced(shard: edge.EdgeShard, where: Where, ids: Iterable[str]) -> Iterator[Sparse]:
+    overwritten = edge.HasIdCondition({UUID(each) for each in ids})
+    for going in (as_filter(edge, where), edge.Filter(must=[overwritten], must_not=[as_filter(edge, where)])):
+        count = shard.count(edge.CountRequest(exact=True, filter=going))
+        request = edge.ScrollRequest(None, count, going, with_payload=False, with_vector=[KEYWORDS])
+        yield from (base.as_point(each).keywords for each in (shard.scroll(request)[0] if count else ()))
 
 
 def _scores(shard: edge.EdgeShard, request: edge.SearchRequest) -> Scores:

@@ -4,11 +4,13 @@ import os
 import secrets
 import subprocess
 import sys
+from random import Random
 
 import numpy as np
 import pytest
 from qdrant_client import QdrantClient
 
+from ragtrail.common.errors import UnavailableError
 from retrieval.index import Point
 from retrieval.index.edge import EdgeIndex
 from retrieval.index.server import ServerIndex, connect
@@ -119,13 +121,43 @@ os.kill(os.getpid(), 9)
     index.close()
 
 
-def test_deleted_points_do_not_sway_the_keyword_scores_of_a_small_index(tmp_path):
+def random_points(random, numbers, count):
+    terms = [{term: random.uniform(0.5, 2) for term in random.sample(range(8), random.randrange(4))} for _ in numbers]
+    return [
+        point(number, EAST, each, document=f"d{number % count}") for number, each in zip(numbers, terms, strict=True)
+    ]
+
+
+def counted_by_the_engine(index, keywords):
+    """A point of another tenant makes it count the matching ones itself."""
+    add(index, point(10**6, tenant="globex"))
+    scores = index.match(keywords, ACME, 10**4)
+    index.replace({"tenant": ["globex"]}, [])
+    return pytest.approx(scores, rel=1e-4)
+
+
+@pytest.fixture
+def large(tmp_path):
     index = EdgeIndex(tmp_path / "index")
     index.create(4)
-    add(index, point(1, EAST, {7: 1}), point(2, NORTH, {8: 1}))
-    before = index.match({7: 1}, ACME, 5)
-    gone = point(3, EAST, {7: 1})
-    add(index, gone._replace(tags={**gone.tags, "tenant": "other"}))
-    index.replace({"tenant": ["other"]}, [])
-    assert index.match({7: 1}, ACME, 5) == before
+    add(index, *random_points(Random(1), range(5500), 50))
+    index.optimise()
+    yield index
     index.close()
+
+
+def test_deleted_points_do_not_sway_the_keyword_scores_of_a_large_index(large):
+    random, everything = Random(2), dict.fromkeys(range(8), 1.0)
+    large.replace({"document": ["d1", "d2"]}, [])
+    large.replace({"document": ["d3"]}, random_points(random, [3, 4, 4, 9000], 50))
+    large.close()
+    assert large.match(everything, ACME, 10**4) == counted_by_the_engine(large, everything)
+    assert large.search(EAST, {2: 1}, ACME, 10**4)[1] == counted_by_the_engine(large, {2: 1})
+
+
+def test_keyword_scores_stay_right_after_a_write_that_was_cut_short(large, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(UnavailableError):
+        patch.setattr("qdrant_edge.UpdateOperation.upsert_points", None)
+        large.replace({"document": ["d1", "d2"]}, [point(1)])
+    add(large, point(9000, keywords={2: 1}))
+    assert large.match({2: 1}, ACME, 10**4) == counted_by_the_engine(large, {2: 1})

@@ -11,6 +11,7 @@ from catalog.access import readers
 from catalog.access.identity import Identity
 from catalog.access.rules import Rules
 from catalog.documents import indexes, overview
+from catalog.notices import outbox
 from catalog.schema.knowledge import Batch, Source, batches, contents, documents, sources, versions
 from catalog.store import Catalog
 from governance.alerts.conditions import retired_sources
@@ -117,6 +118,9 @@ def operator_notices(catalog: Catalog, tenants: Collection[str], *, beyond_tenan
         for tenant, name, count in retired_sources(catalog)
         if tenant in tenants or (beyond_tenants and tenant not in catalog.settings.tenant_names)
     ]
+    for tenant in tenants:
+        if unsent := outbox.problems(catalog, tenant):
+            found.append(f"{len(unsent):,} notices of tenant '{tenant}' wait for a chat platform: {unsent[-1]}")
     if beyond_tenants and (waiting := alerts.undelivered(catalog)):
         found.append(f"{len(waiting):,} messages wait for the webhook: {waiting[-1]}.")
     return found

@@ -19,6 +19,7 @@ from catalog.verified import renaming
 from governance import interrupted
 from governance.alerts import conditions, delivery
 from governance.backup import drafts
+from governance.impact import due
 from governance.retention import clock, expiry
 from pipelines import sync as pipeline
 from pipelines.batch import Batch, add_counts
@@ -120,6 +121,7 @@ def _upkeep(catalog: Catalog, projection: Projection) -> None:
         conditions.announce(catalog)
         interrupted.finish(catalog, projection)
         renaming.follow(catalog)
+        due.catch_up(catalog)  # before retention, which may remove the texts that it compares
         expiry.apply(catalog)
         _flag_lost_calls(catalog)
         drafts.sweep_last_backup(catalog)

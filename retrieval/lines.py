@@ -34,13 +34,17 @@ class Line:
         return len(self.passage.display(self.text)) + 1
 
 
+def plain_lines(text: str, context: str) -> Iterator[tuple[str, Kind]]:
+    """A chunk's lines, whole and without markup."""
+    text = f"{context}\n{text}" if context else text
+    found = (each for block in markdown.blocks(text) for each in _of_block(block.kind, text[block.start : block.end]))
+    return ((line, kind) for line, kind in found if re.search(r"\w", line))
+
+
 def lines(passage: Passage, longest: int) -> list[Line]:
-    text = f"{passage.context}\n{passage.text}" if passage.context else passage.text
-    whole = (each for block in markdown.blocks(text) for each in _of_block(block.kind, text[block.start : block.end]))
     cut: list[tuple[str, Kind]] = [
         (piece, "piece" if number else kind)
-        for line, kind in whole
-        if re.search(r"\w", line)
+        for line, kind in plain_lines(passage.text, passage.context)
         for number, piece in enumerate([line] if len(passage.display(line)) < longest else _pieces(line, longest // 2))
     ]
     return [

@@ -1,7 +1,6 @@
 """Reading stored versions: a whole text, or a passage that an answer once drew on."""
 
 from collections.abc import Sequence
-from datetime import datetime
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -9,10 +8,11 @@ import sqlalchemy as sa
 from catalog import rows
 from catalog.access.identity import Identity
 from catalog.database import in_groups
-from catalog.documents import indexes, names
+from catalog.documents import names
 from catalog.schema.agents import Place
 from catalog.schema.audit import answer_passages
 from catalog.schema.knowledge import chunks, contents, documents, versions
+from catalog.schema.notices import outdated_answers
 from catalog.store import Catalog
 from ragtrail.common.errors import NotFoundError
 from ragtrail.results.audit import State
@@ -70,28 +70,13 @@ def state(seen: sa.FromClause) -> sa.Label[State]:
     ).label("state")
 
 
-def out_of_date(seen: sa.FromClause, identity: Identity) -> sa.Label[bool]:
-    """Not current, unless its file was only renamed: some document that the viewer may read still says the same."""
-    old, same, holder = chunks.alias(), chunks.alias(), versions.alias()
-    served = sa.exists().where(documents.c.id == holder.c.document, documents.c.version == holder.c.number)
-    served = served.where(indexes.SERVED, identity.readable()).correlate_except(documents)
-    moved = sa.exists().where(_around(seen, old), same.c.key == old.c.key, holder.c.content == same.c.content, served)
-    copied = sa.exists().where(holder.c.file_hash == versions.c.file_hash, served).correlate_except(holder)
-    is_lost = ~moved.correlate_except(old, same, holder) & ~copied
-    return sa.case((documents.c.state == "deleted", is_lost), else_=state(seen) != "current").label("out_of_date")
-
-
-def served_until(seen: sa.FromClause) -> sa.Label[datetime | None]:
-    """When the last version that had a passage ended."""
-    later = versions.alias()
-    ends = sa.select(sa.func.max(later.c.ended)).where(later.c.document == documents.c.id)
-    had_it = (later.c.number == seen.c.version) | ((later.c.number > seen.c.version) & _lives_on(seen, later))
-    return ends.where(had_it).correlate_except(later).scalar_subquery().label("until")
-
-
 #: Each passage of an answer with its document and the version that it came from, and a column for queries on that.
 SEEN = with_versions(answer_passages)
 STATE = state(answer_passages)
+#: Whether what its answer told from its document is no longer said, as `governance.impact` has judged.
+OUT_OF_DATE = (documents.c.state == "erased") | sa.exists().where(
+    outdated_answers.c.answer == answer_passages.c.answer, outdated_answers.c.document == answer_passages.c.document
+).correlate_except(outdated_answers)
 
 
 def whole(catalog: Catalog, identity: Identity, name: str, number: int | None = None) -> Passage:

@@ -66,6 +66,18 @@ _PHRASES = {
         "It was not sent again, and waits in the review queue for a person to check.",
         "此操作已获批准并已发出，编号 {id}，但结果未知，可能已经生效。没有再次发出，现正在审核队列中等待人工核实。",
     ),
+    "call_running": ("This request was approved, and is being carried out.", "此请求已获批准，正在执行。"),
+    "call_done": ("This request was approved and carried out.", "此请求已获批准并已执行。"),
+    "call_rejected": ("This request was rejected.", "此请求已被拒绝。"),
+    "call_failed": ("This request was approved, but failed.", "此请求已获批准，但执行失败。"),
+    "call_unknown": (
+        "This request was approved, but it is not known whether it took effect. A reviewer will check.",
+        "此请求已获批准，但尚不确定是否已生效，审核人会进行核实。",
+    ),
+    "call_lapsed": (
+        "This request is no longer open: it has expired, or was removed.",
+        "此请求已不在处理中：已过期或已被移除。",
+    ),
     "done_before": (
         "Note: this was already done as {id}, and was not done again. "
         "To have it done once more, ask again and add: /repeat {id}",

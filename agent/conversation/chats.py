@@ -8,6 +8,7 @@ from agent.questions.answerer import Answerer
 from agent.specialists import specs
 from catalog.access.identity import Identity
 from catalog.agents import chats, provenance
+from catalog.notices import outbox
 from catalog.store import Catalog
 from ragtrail.common.errors import NotFoundError
 from ragtrail.results.questions import Answer, GroupReply
@@ -20,13 +21,16 @@ def in_private(catalog: Catalog, answerer: Answerer, identity: Identity, platfor
             answer = answerer.ask(identity, question, session=session)
     answer = answer or answerer.ask(identity, question, new_session=True)
     chats.set_session(catalog, identity, platform, answer.task.session)
+    outbox.remember_channel(catalog, answer.id, platform)
     return answer.result()
 
 
-def in_group(catalog: Catalog, answerer: Answerer, asker: Identity, question: str) -> GroupReply:
+def in_group(catalog: Catalog, answerer: Answerer, asker: Identity, question: str, platform: str | None) -> GroupReply:
     """Nothing of the asker's own may show: no session, no memory (which a model would recall), no tool's result."""
     public = replace(asker, roles=(), is_in_public=True)
     answer = answerer.ask(public, question, agent=specs.QUOTER if memory.listed(catalog, asker) else None)
+    if platform:
+        outbox.remember_channel(catalog, answer.id, platform)
     if answer.task.approval:
         return GroupReply(approval=answer.task.approval)
     with catalog.read() as db:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from agent.tools.approvals import telling
 from catalog.access.identity import Identity
 from catalog.agents import provenance, sessions
 from catalog.audit.answers import by_model
@@ -61,10 +62,11 @@ def from_session(catalog: Catalog, identity: Identity, session: str) -> list[Tur
         tried = [row.id for row in rows if any(step["step"] == "verified" for step in row.steps)]
         unsourced = stored.of_sources(db, tried) if tried else set()
         allowed = provenance.usable(db, identity, [origins[row.id] for row in rows])
+        said = {row.id: telling.brought_up_to_date(db, identity, row.answer, row.steps) for row in rows}
     return [
         Turn(
             row.question,
-            EMPTY if row.id in unsourced else row.answer,
+            EMPTY if row.id in unsourced else said[row.id],
             origins[row.id],
             looked_up=catalog.keys.unseal_values(row.typed),
         )

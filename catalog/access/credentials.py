@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from catalog import rows
+from catalog.access.identity import Identity
 from catalog.audit import chain
 from catalog.erasures import revocations
 from catalog.erasures.screening import screen
@@ -38,6 +39,7 @@ def issue(
     lasts: timedelta | None = None,
     label: str = "",
     parent: str | None = None,
+    by: Identity | None = None,
 ) -> Issued:
     """Without a user, the credential is the operator's; without a tenant, they choose one after signing in."""
     issued = Issued(f"k{secrets.token_hex(6)}", f"rt_{secrets.token_urlsafe(32)}", now() + lasts if lasts else None)
@@ -49,6 +51,8 @@ def issue(
         db.execute(sa.insert(credentials), {**row, "created": now(), "expires": issued.expires})
         if tenant:
             chain.append(catalog.keys, db, "grant", tenant=tenant, user=user, subject=issued.id, credential=kind)
+        if by:
+            chain.append_by(catalog.keys, db, by, "link made", issued.id)
     return issued
 
 

@@ -124,6 +124,10 @@ class Identity:
         admitted = self.is_operator or not set(document.readers).isdisjoint(self.principals)
         return admitted and document.tenant == self.tenant and document.source in self.sources
 
+    def manages(self) -> sa.ColumnElement[bool]:
+        """The documents that they may read and look after: their own, or for an admin all."""
+        return self.readable() & (sa.true() if self.has("admin") else documents.c.owner == self.user)
+
     def readable(self) -> sa.ColumnElement[bool]:
         """`may_read` as a condition on the documents table."""
         condition = (documents.c.tenant == self.tenant) & documents.c.source.in_(self.sources)

@@ -11,9 +11,9 @@ from catalog.schema.knowledge import documents
 
 
 def usable(db: sa.Connection, identity: Identity, origins: Sequence[Sequence[Place]]) -> list[bool]:
-    """For each list of places: whether all its documents still exist, and the identity may read them."""
+    """For each list of places: whether all its documents are still served, and the identity may read them."""
     readable: set[str] = set()
     for group in in_groups({place.document for each in origins for place in each}):
         present = sa.select(documents.c.id).where(documents.c.id.in_(group), documents.c.state == "present")
-        readable.update(db.scalars(present.where(identity.readable())))
+        readable.update(db.scalars(present.where(identity.readable(), documents.c.retired.is_(None))))
     return [all(place.document in readable for place in each) for each in origins]

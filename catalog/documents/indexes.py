@@ -46,7 +46,7 @@ class Recipe:
 
 #: Documents joined to their newest version; with `SERVED`, exactly what search may return.
 NEWEST = documents.join(versions, (versions.c.document == documents.c.id) & (versions.c.number == documents.c.version))
-SERVED = (documents.c.state == "present") & documents.c.version.is_not(None)
+SERVED = (documents.c.state == "present") & documents.c.version.is_not(None) & documents.c.retired.is_(None)
 
 _ACTIVE = rows.select(
     ActiveIndex,

@@ -4,6 +4,7 @@ import sqlalchemy as sa
 
 from catalog.access.identity import Identity
 from catalog.documents.freshness import is_fresh
+from catalog.documents.indexes import SERVED
 from catalog.schema.knowledge import documents, sources
 from catalog.store import Catalog
 from ragtrail.results.status import SourceSummary
@@ -12,7 +13,7 @@ from ragtrail.results.status import SourceSummary
 def summaries(catalog: Catalog, identity: Identity) -> list[SourceSummary]:
     """A user sees only the sources in which they may read something."""
     at, settings = documents.c, catalog.settings.sources
-    counts = sa.select(at.source, sa.func.count(at.version)).where(identity.readable(), at.state == "present")
+    counts = sa.select(at.source, sa.func.count().filter(SERVED)).where(identity.readable(), at.state == "present")
     counts = counts.where(at.version.is_not(None) | at.problem.is_not(None)).group_by(at.source)
     with catalog.read() as db:
         served = dict(db.execute(counts).all())

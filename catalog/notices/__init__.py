@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import sqlalchemy as sa
 
+from catalog import rows
 from catalog.database import in_groups, insert_new
 from catalog.schema.agents import ToolCall
 from catalog.schema.audit import answer_texts, answers
@@ -45,5 +46,9 @@ def add_for_call(db: sa.Connection, call: ToolCall, state: CallState) -> None:
         add(db, kind, call.id, db.scalars(asked).all())
 
 
-def withdraw(db: sa.Connection, kind: NoticeKind, subject: str) -> None:
-    db.execute(sa.delete(notices).filter_by(kind=kind, subject=subject))
+def withdraw(db: sa.Connection, kind: NoticeKind, subject: str, answer_ids: Iterable[str] | None = None) -> list[str]:
+    """Take back a subject's notices, or only those of some answers. Returns the answers whose askers had heard."""
+    removal = sa.delete(notices).filter_by(kind=kind, subject=subject).returning(notices)
+    scopes = [sa.true()] if answer_ids is None else [notices.c.answer.in_(group) for group in in_groups(answer_ids)]
+    removed = [each for scope in scopes for each in rows.fetch(db, Notice, removal.where(scope))]
+    return [each.answer for each in removed if each.seen or each.attempts]

@@ -77,4 +77,10 @@ class AnswerPassage(NamedTuple):
     score: float
 
 
-answer_passages = table("answer_passages", AnswerPassage, sa.Index(None, "document", "version"))
+_CITED = sa.text("citation IS NOT NULL")
+answer_passages = table(
+    "answer_passages",
+    AnswerPassage,
+    sa.Index(None, "document", "version"),
+    sa.Index(None, "document", "answer", sqlite_where=_CITED, postgresql_where=_CITED),
+)

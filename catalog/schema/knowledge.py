@@ -99,6 +99,7 @@ class Document(NamedTuple):
     file_hash: Indexed[str | None] = None
     outdated: Annotated[bool, column(default=False)] = False  # the source holds something newer than `version`
     problem: str | None = None
+    retired: datetime | None = None  # since when its owner has kept it out of answers
 
 
 documents = table("documents", Document, sa.Index(None, "tenant", "source"), sa.Index(None, "name"))

@@ -1,4 +1,4 @@
-"""What askers have to be told about their answers."""
+"""Answers that are out of date, and what askers have to be told."""
 
 from datetime import datetime
 from typing import Annotated, NamedTuple
@@ -6,7 +6,26 @@ from typing import Annotated, NamedTuple
 import sqlalchemy as sa
 
 from catalog.schema.base import Indexed, Key, child_of, column, table
+from ragtrail.results.documents import Reason
 from ragtrail.results.notices import NoticeKind
+
+#: Begins a `change` that is no digest of the sentences, because those were rewritten or are gone.
+UNCOMPARED = "-"
+
+
+class OutdatedAnswer(NamedTuple):
+    """An answer that told something from a document which that no longer says."""
+
+    answer: Annotated[Key[str], column(child_of("answers.id"))]
+    document: Annotated[Key[str], column(child_of("documents.id"))]
+    change: str  # a short keyed hash of the reason, and of the old and new sentences
+    reason: Reason
+    since: datetime  # the first change that put it out of date
+    time: datetime  # the latest
+    read: datetime | None = None  # by the owner
+
+
+outdated_answers = table("outdated_answers", OutdatedAnswer, sa.Index(None, "document", "change"))
 
 
 class Notice(NamedTuple):

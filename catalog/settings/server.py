@@ -1,7 +1,7 @@
 """The HTTP server, sign-in and chat channels."""
 
 from datetime import timedelta
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, IPvAnyNetwork, NonNegativeInt, PositiveInt
@@ -57,6 +57,7 @@ class Server(Section):
     hosts: Words = ()
     sign_in_lasts: Duration = timedelta(days=30)
     grace_period: Duration = timedelta(hours=24)
+    admins_sign_in: Literal["within_their_rights", "anyone"] = "within_their_rights"
     asks_at_once: PositiveInt = 8
     queue: NonNegativeInt = 64
     oidc: Annotated[tuple[Oidc, ...], BeforeValidator(lambda value: [value] if isinstance(value, dict) else value)] = ()
@@ -79,6 +80,8 @@ class Feishu(_ForOneTenant):
 class DingTalk(_ForOneTenant):
     corp_id: str
     app_secret: str = Field("${DINGTALK_APP_SECRET}", repr=False, min_length=1)
+    app_key: str | None = None  # the Client ID, without which the robot can only reply
+    api: WebAddress = "https://api.dingtalk.com"
     reply_to: Annotated[tuple[WebAddress, ...], OneOrMany] = ("https://oapi.dingtalk.com",)
 
 

@@ -56,5 +56,6 @@ class SourceSettings(Section):
     schedule: Schedule = "0 * * * *"
     fresh_within: Duration = timedelta(hours=24)
     url: str | None = None
+    uploads: bool = False
     pii: PiiPolicy = PiiPolicy()
     limits: ReadLimits = ReadLimits()

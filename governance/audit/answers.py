@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
+from agent.tools.approvals import telling
 from catalog import rows
 from catalog.access.identity import Identity
 from catalog.audit.answers import UNKNOWN, by_model
@@ -18,6 +19,7 @@ from governance.audit.visibility import Recorded
 from governance.verified import marks
 from privacy import vault
 from ragtrail.common.errors import NotFoundError
+from ragtrail.common.text.scrubbed import trusted
 from ragtrail.results.audit import Audit, Moved, RemovedPassage, SeenPassage, SyncBatch
 from ragtrail.results.steps import Step
 from retrieval import passages, versions
@@ -26,12 +28,24 @@ from retrieval.versions import Used
 
 
 def audit(
-    catalog: Catalog, identity: Identity, answer_id: str, *, reveal: bool = False, for_people: bool = True
+    catalog: Catalog,
+    identity: Identity,
+    answer_id: str,
+    *,
+    reveal: bool = False,
+    for_people: bool = True,
+    as_turn: bool = False,
 ) -> Audit:
-    """Whatever comes from a document that the viewer may not read now is left out, and the result says so."""
+    """Whatever comes from a document that the viewer may not read now is left out, and the result says so.
+
+    As a turn of a conversation, an answer that waited for a tool call says what has become of that.
+    """
     with catalog.read() as db:
         if (answer := rows.first(db, Recorded, visibility.recorded(identity).where(answers.c.id == answer_id))) is None:
             raise NotFoundError(UNKNOWN)
+        if as_turn and answer.answer:
+            text = telling.brought_up_to_date(db, identity, trusted(answer.answer), answer.steps or ())
+            answer = answer._replace(answer=text)
         identity = identity.with_retired_sources(db)
         everything = versions.seen_by(catalog, db, identity, answer.id)
         seen = [each for each in everything if identity.may_read(each.stored)]

@@ -120,7 +120,7 @@ def _conditions(
         cited = answer_passages.c.document == names.find(catalog.keys, db, identity, wanted.document).id
         found.append(answers.c.id.in_(sa.select(answer_passages.c.answer).where(cited, _CITED)))
     if wanted.out_of_date:
-        found.append(_drew_on(_CITED, identity.readable(), versions.out_of_date(answer_passages, identity)))
+        found.append(_drew_on(_CITED, identity.readable(), versions.OUT_OF_DATE))
     return found
 
 
@@ -138,7 +138,7 @@ def _older_than(db: sa.Connection, identity: Identity, answer_id: str) -> sa.Col
 def _uses(db: sa.Connection, identity: Identity, ids: Sequence[str]) -> dict[str, list[_Use]]:
     """Each answer's citations, and whatever forbidden passages it retrieved."""
     at, found = answer_passages.c, defaultdict(list)
-    is_old, readable = versions.out_of_date(answer_passages, identity), identity.readable()
+    is_old, readable = versions.OUT_OF_DATE, identity.readable()
     query = rows.select(_Use, answer_passages, documents, state=versions.STATE, out_of_date=is_old, readable=readable)
     query = query.select_from(versions.SEEN).where(at.answer.in_(ids), _CITED | ~readable)
     for use in rows.stream(db, _Use, query.order_by(at.citation)):

@@ -1,8 +1,7 @@
 """Which answers a change to a document has put out of date."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple, get_args
 
@@ -12,139 +11,172 @@ from catalog import rows
 from catalog.access.identity import Identity
 from catalog.documents import names
 from catalog.schema.agents import Place
-from catalog.schema.audit import answer_passages, answers
-from catalog.schema.knowledge import documents, versions
+from catalog.schema.audit import answer_passages, answer_texts, answers
+from catalog.schema.knowledge import Document, documents
+from catalog.schema.notices import OutdatedAnswer, outdated_answers
 from catalog.store import Catalog
 from governance.audit import visibility
-from governance.audit.visibility import Recorded
-from governance.impact import passages
+from governance.impact import citing, due
+from governance.impact.citing import Citing
+from governance.impact.describing import Described, Describer
 from ragtrail.results.audit import State
-from ragtrail.results.documents import AffectedAnswer, Asker, ChangedPassage, DocumentImpact, Impact, RecentImpact
-from retrieval.versions import out_of_date, served_until, state, with_versions
-
-Condition = sa.ColumnElement[bool]
+from ragtrail.results.documents import (
+    AffectedAnswer,
+    Asker,
+    ChangedPassage,
+    DocumentImpact,
+    Impact,
+    Reason,
+    RecentImpact,
+    verdict_of,
+)
+from retrieval.passages import for_display
+from retrieval.versions import state, with_versions
 
 _AT = answer_passages.c
-_PLACE = (_AT.document, _AT.version, _AT.start, _AT.end)
 
 
-class _Cited(NamedTuple):
-    """A passage that some answer cites, and what has become of it."""
+class _Use(NamedTuple):
+    """One answer's citing of one document."""
 
-    document: str
-    version: int
-    start: int
-    end: int
+    answer: Citing
+    document: Document
     state: State
-    out_of_date: bool
-    until: datetime  # set for all that are out of date
-    name: str
-    owner: str
-    newest: int | None
+    outdated: OutdatedAnswer | None
+
+    @property
+    def is_out_of_date(self) -> bool:
+        return self.outdated is not None or self.state == "erased"
 
 
-def of_document(catalog: Catalog, identity: Identity, name: str, described: int) -> DocumentImpact:
+def of_document(
+    catalog: Catalog, identity: Identity, name: str, described: int, most: int | None = None
+) -> DocumentImpact:
     """Every answer that cited a document, the out-of-date ones first, and the changes that made them so."""
+    due.catch_up(catalog)
     with catalog.read() as db:
         identity = identity.with_retired_sources(db)
         document = names.find(catalog.keys, db, identity, name)
-        scope = _AT.document == document.id
-        report = _report(catalog, db, identity, scope, _cited(db, identity, scope), described)
+        report = _report(catalog, db, identity, _uses(db, identity, document), described, most)
     return DocumentImpact(**dict(report), document=document.name, version=document.version, state=document.state)
 
 
 def since(catalog: Catalog, identity: Identity, moment: datetime | None, described: int) -> RecentImpact:
     """Every answer that a change at or after `moment` has put out of date, however long ago it was given."""
-    ended = versions.alias()
-    lately = sa.select(ended.c.document).where(ended.c.ended >= moment if moment else ended.c.ended.is_not(None))
-    scope = _AT.document.in_(lately)
+    due.catch_up(catalog)
+    lately = sa.select(outdated_answers).where(outdated_answers.c.since >= moment if moment else sa.true())
+    uses = []
     with catalog.read() as db:
         identity = identity.with_retired_sources(db)
-        cited = _cited(db, identity, scope, versions.c.ended.is_not(None))
-        changed = {at: each for at, each in cited.items() if each.out_of_date and (not moment or each.until >= moment)}
-        return RecentImpact(**dict(_report(catalog, db, identity, scope, changed, described)), since=moment)
+        changed = documents.c.id.in_(lately.with_only_columns(outdated_answers.c.document))
+        for document in rows.find(db, Document, changed, identity.readable()):
+            its = lately.with_only_columns(outdated_answers.c.answer).where(outdated_answers.c.document == document.id)
+            uses += _uses(db, identity, document, answers.c.id.in_(its))
+        return RecentImpact(**dict(_report(catalog, db, identity, uses, described, None)), since=moment)
 
 
-def _cited(db: sa.Connection, identity: Identity, scope: Condition, *conditions: Condition) -> dict[Place, _Cited]:
-    """Many answers cite the same passage, so each is looked at once."""
-    cited = sa.select(*_PLACE).distinct().where(scope, _AT.citation.is_not(None)).subquery()
-    fate = (state(cited), out_of_date(cited, identity), served_until(cited))
-    query = sa.select(cited, *fate, documents.c.name, documents.c.owner, documents.c.version.label("newest"))
-    query = query.select_from(with_versions(cited)).where(identity.readable(), *conditions)
-    return {Place(*each[:4]): each for each in rows.stream(db, _Cited, query)}
+def visible_to(identity: Identity) -> sa.ColumnElement[bool]:
+    """Of the answers that cite a document, its owner sees all. This is a condition on answers and documents."""
+    if identity.has("auditor"):
+        return visibility.visible_to(identity)
+    return visibility.visible_to(identity) | (documents.c.owner == identity.user)
 
 
-def _citing(
-    db: sa.Connection, identity: Identity, scope: Condition, places: Collection[Place]
-) -> dict[Place, list[Recorded]]:
-    """The answers that cite each place, newest first."""
-    query = visibility.recorded(identity, with_steps=False).add_columns(*_PLACE).distinct()
-    query = query.where(_AT.answer == answers.c.id, scope, _AT.citation.is_not(None))
-    found = defaultdict(list)
-    for *columns, document, version, start, end in db.execute(query.order_by(answers.c.time.desc())):
-        if (place := Place(document, version, start, end)) in places:
-            found[place].append(Recorded(*columns))
+def questions(catalog: Catalog, db: sa.Connection, identity: Identity, asked: Sequence[Citing]) -> dict[str, str]:
+    """By id. Only their asker sees the values that they typed."""
+    found = {each.id: each.question for each in asked if each.question is not None}
+    for each in asked:
+        if each.question and "<" in each.question and identity.did(each):
+            typed = db.scalar(sa.select(answer_texts.c.typed).filter_by(id=each.id))
+            found[each.id] = for_display(each.question, (), catalog.keys.unseal_values(typed))
     return found
 
 
+def _uses(db: sa.Connection, identity: Identity, document: Document, *conditions: sa.ColumnElement[bool]) -> list[_Use]:
+    visible = sa.true() if document.owner == identity.user else visibility.visible_to(identity)
+    outdated = {row.answer: row for row in rows.find(db, OutdatedAnswer, document=document.id)}
+    states = _states(db, document.id)
+    return [
+        _Use(each, document, _worst([states[place] for place in each.places]), outdated.get(each.id))
+        for each in citing.of_document(db, document.id, visible, *conditions)
+    ]
+
+
+def _states(db: sa.Connection, document: str) -> dict[Place, State]:
+    """Many answers cite the same passage, so each is looked at once."""
+    places = sa.select(_AT.document, _AT.version, _AT.start, _AT.end).distinct()
+    cited = places.where(_AT.document == document, _AT.citation.is_not(None)).subquery()
+    found = db.execute(sa.select(cited, state(cited)).select_from(with_versions(cited)))
+    return {Place(*place): its for *place, its in found}
+
+
+def _worst(states: Sequence[State]) -> State:
+    return states[0] if len(states) == 1 else max(states, key=get_args(State).index)
+
+
 def _report(
-    catalog: Catalog,
-    db: sa.Connection,
-    identity: Identity,
-    scope: Condition,
-    cited: Mapping[Place, _Cited],
-    described: int,
+    catalog: Catalog, db: sa.Connection, identity: Identity, uses: Sequence[_Use], described: int, most: int | None
 ) -> Impact:
     """The first `described` changes, by how many answers cite them, are given word by word."""
-    citing = _citing(db, identity, scope, cited)
-    ranked = [place for place in citing if cited[place].out_of_date]
-    ranked.sort(key=lambda place: (len(citing[place]), cited[place].until, place), reverse=True)
-    changes = [_change(cited[place], citing[place]) for place in ranked]
-    words: dict[str, list[str]] = defaultdict(list)
-    for position, place in enumerate(ranked[:described]):
-        changes[position], lost = passages.described(catalog, db, identity, place, changes[position])
-        for answer in citing[place]:
-            words[answer.id] += _repeated(lost, answer.answer or "")
-    cites: dict[Recorded, list[_Cited]] = defaultdict(list)
-    for place, group in citing.items():
-        for answer in group:
-            cites[answer].append(cited[place])
-    listed = [_entry(catalog, identity, answer, its, words[answer.id]) for answer, its in cites.items()]
-    listed.sort(key=lambda each: (each.out_of_date, each.time, each.id), reverse=True)
-    counts = Counter(each.user for each in listed if each.out_of_date)
-    askers = [Asker(user=user, answers=count) for user, count in counts.most_common()]
-    return Impact(out_of_date=counts.total(), askers=askers, changes=changes, answers=listed)
+    groups, by_answer = defaultdict(list), defaultdict(list)
+    for use in uses:
+        by_answer[use.answer.id].append(use)
+        if use.outdated:
+            groups[use.document.id, use.outdated.change].append(use)
+    ranked = sorted(groups.items(), key=lambda each: (len(each[1]), each[1][0].answer.time), reverse=True)
+    describer = Describer(catalog, db, identity)
+    edits = {key: found for key, group in ranked[:described] if (found := describer.of(group[0].answer))}
+    order = sorted(by_answer.values(), key=lambda its: (_is_old(its), its[0].answer.time), reverse=True)
+    asked = questions(catalog, db, identity, [its[0].answer for its in order[:most]])
+    counts = Counter(its[0].answer.user for its in order if _is_old(its))
+    return Impact(
+        cited_by=len(order),
+        out_of_date=counts.total(),
+        askers=[Asker(user=user, answers=count) for user, count in counts.most_common()],
+        changes=[_change(group, edits.get(key)) for key, group in ranked],
+        answers=[_entry(its, asked, edits) for its in order[:most]],
+    )
+
+
+def _is_old(uses: Sequence[_Use]) -> bool:
+    return any(each.is_out_of_date for each in uses)
 
 
 def _entry(
-    catalog: Catalog, identity: Identity, answer: Recorded, cited: list[_Cited], words: list[str]
+    uses: Sequence[_Use], asked: Mapping[str, str], edits: Mapping[tuple[str, str], Described]
 ) -> AffectedAnswer:
+    answer, outdated = uses[0].answer, [each.outdated for each in uses if each.outdated]
+    its = [edits[key] for row in outdated if (key := (row.document, row.change)) in edits]
+    reasons: list[Reason] = [row.reason for row in outdated] or ["deleted"] * _is_old(uses)
+    reason = min(reasons, key=get_args(Reason).index, default=None)
     return AffectedAnswer(
         id=answer.id,
-        state=max((each.state for each in cited), key=get_args(State).index),
-        out_of_date=any(each.out_of_date for each in cited),
+        state=_worst([each.state for each in uses]),
+        out_of_date=reason is not None,
+        verdict=reason and verdict_of(reason),
+        reason=reason,
         user=answer.user,
         time=answer.time,
-        question=visibility.question_of(catalog, identity, answer),
-        outdated_words=words,
+        question=asked.get(answer.id),
+        told="\n".join("".join(edit.text for edit in each.edits if edit.kind != "added") for each in its) or None,
+        outdated_words=[word for each in its for word in each.repeated_in(answer.answer or "")],
     )
 
 
-def _change(passage: _Cited, citing: list[Recorded]) -> ChangedPassage:
+def _change(uses: Sequence[_Use], described: Described | None) -> ChangedPassage:
+    answer, document, its_state, outdated = uses[0]
+    assert outdated
+    shown = described.passage.result() if described else None
     return ChangedPassage(
-        document=passage.name,
-        owner=passage.owner,
-        state=passage.state,
-        from_=passage.version,
-        to=passage.newest if passage.state == "superseded" else None,
-        time=passage.until,
-        answers=[each.id for each in citing],
+        document=shown.display_document if shown else document.name,
+        owner=document.owner,
+        state=its_state,
+        verdict=verdict_of(outdated.reason),
+        reason=outdated.reason,
+        from_=answer.places[0].version,
+        to=document.version if its_state == "superseded" else None,
+        time=outdated.time,
+        heading=shown.display_heading if shown else None,
+        edits=described.edits if described else None,
+        answers=[each.answer.id for each in uses],
     )
-
-
-def _repeated(lost: Mapping[str, str], answer: str) -> list[str]:
-    """Which of the lost phrases an answer repeats. Such an answer is not just old, but likely wrong."""
-    pattern = r"(?<![A-Za-z0-9\[]){}(?![A-Za-z0-9])"
-    return [
-        shown for text, shown in lost.items() if text in answer and re.search(pattern.format(re.escape(text)), answer)
-    ]

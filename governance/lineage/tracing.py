@@ -6,11 +6,11 @@ from catalog import rows
 from catalog.access.identity import Identity
 from catalog.documents import indexes, names
 from catalog.schema.audit import answer_passages, answers
-from catalog.schema.knowledge import Source, chunks, contents, sources, versions
+from catalog.schema.knowledge import Source, chunks, contents, documents, sources, versions
 from catalog.store import Catalog
 from governance.audit import fates
 from governance.audit.answers import audit, sync_batches
-from governance.audit.visibility import visible_to
+from governance.impact.answers import visible_to
 from ragtrail.results.lineage import (
     AnswerLineage,
     DocumentLineage,
@@ -45,7 +45,8 @@ def of_document(catalog: Catalog, identity: Identity, name: str) -> DocumentLine
 def _versions(db: sa.Connection, identity: Identity, document: str, chunking: str | None) -> list[TracedVersion]:
     at = answer_passages.c
     cut = sa.select(sa.func.count()).where(chunks.c.content == versions.c.content, chunks.c.chunking == chunking)
-    cited = sa.select(sa.func.count(at.answer.distinct())).join(answers).where(visible_to(identity))
+    cited = sa.select(sa.func.count(at.answer.distinct())).join(answers)
+    cited = cited.join(documents, documents.c.id == at.document).where(visible_to(identity))
     cited = cited.where(at.document == document, at.version == versions.c.number, at.citation.is_not(None))
     counts = (cut.scalar_subquery().label("chunks"), cited.scalar_subquery().label("answers"))
     query = sa.select(versions, contents.c.format, contents.c.pii, *counts).outerjoin(contents)

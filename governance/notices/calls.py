@@ -2,9 +2,9 @@
 
 import sqlalchemy as sa
 
+from agent.tools.approvals import telling
 from catalog import rows
 from catalog.access.identity import Identity
-from catalog.agents import provenance
 from catalog.notices import CALL_KINDS
 from catalog.schema.agents import ToolCall
 from catalog.schema.notices import Notice
@@ -17,5 +17,4 @@ def news(catalog: Catalog, db: sa.Connection, identity: Identity, notice: Notice
     call = next(iter(rows.find(db, ToolCall, id=notice.subject, tenant=identity.tenant)), None)
     if call is None or CALL_KINDS.get(call.state) != notice.kind:
         return None
-    (may_read,) = provenance.usable(db, identity, [call.passages])
-    return News(tool=call.tool, by=call.reviewer, new=call.result if may_read else None)
+    return News(tool=call.tool, by=call.reviewer, new="\n".join(telling.details(db, identity, call)) or None)

@@ -8,7 +8,7 @@ from catalog.access.identity import Identity
 from catalog.notices import CALL_KINDS
 from catalog.schema.notices import Notice
 from catalog.store import Catalog
-from governance.notices import calls
+from governance.notices import calls, changes
 from governance.verified import marks
 from ragtrail.results.notices import News, NoticeKind
 
@@ -16,5 +16,7 @@ Describe = Callable[[Catalog, sa.Connection, Identity, Notice], News | None]
 
 BY_KIND: Mapping[NoticeKind, Describe] = {
     "answered": marks.news,
+    "changed": changes.news,
+    "restored": changes.news,
     **dict.fromkeys(CALL_KINDS.values(), calls.news),
 }

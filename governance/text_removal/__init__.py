@@ -11,6 +11,7 @@ from catalog.schema.base import now
 from catalog.store import Catalog
 from governance.text_removal.agents import Memories, Prompts, ToolCalls, Usage
 from governance.text_removal.answers import Answers, AuditLog, Ratings
+from governance.text_removal.changes import ChangeDigests
 from governance.text_removal.contract import Edit, Edits, ErasedDocuments, ErasedUser, Expiry, R, Rewrite, StoredText
 from governance.text_removal.labels import Alerts, ExcludedPaths, KeyLabels, Links
 from governance.text_removal.tables import TableDecisions, TableRecords
@@ -23,7 +24,7 @@ _PERSONAL: Sequence[StoredText] = (Memories(), ToolCalls(), Usage())
 #: interrupted erasure finds its user by the name that is still there.
 KINDS: Sequence[StoredText] = (
     *(*_PERSONAL, Prompts(), TableRecords(), TableDecisions(), KeyLabels(), Alerts(), Links()),
-    *(ExcludedPaths(), VerifiedAnswers(), GapVectors()),
+    *(ExcludedPaths(), VerifiedAnswers(), GapVectors(), ChangeDigests()),
     *(Ratings(), Answers(), AuditLog()),
 )
 Key = tuple[object, ...]

@@ -9,6 +9,7 @@ from ragtrail.api.operations.documents import Documents
 from ragtrail.api.operations.governance import Governance
 from ragtrail.api.operations.lineage import Lineage
 from ragtrail.api.operations.notices import Notifying
+from ragtrail.api.operations.owners import Owners
 from ragtrail.api.operations.people import People
 from ragtrail.api.operations.questions import Questions
 from ragtrail.api.operations.review import Review
@@ -25,6 +26,7 @@ class Client(
     Notifying,
     Auditing,
     Documents,
+    Owners,
     Lineage,
     Sources,
     Tables,

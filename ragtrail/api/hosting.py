@@ -1,9 +1,9 @@
 """What a server or a bot needs beyond a client: signing people in, upkeep and figures."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from typing import NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from catalog.access import credentials
 from catalog.agents import chats
@@ -21,6 +21,9 @@ from ragtrail.common.errors import ForbiddenError, UnauthenticatedError, Unavail
 from ragtrail.common.text.characters import printable
 from ragtrail.results.people import Proof
 from ragtrail.results.serving import Figures, Health
+
+if TYPE_CHECKING:
+    from governance.notices.delivery import Send
 
 __all__ = [
     "ENDED",
@@ -93,6 +96,15 @@ class Host:
 
     def is_first_delivery(self, platform: Platform, message: str) -> bool:
         return chats.is_first_delivery(self._catalog, platform, message)
+
+    def deliver_notices(self, senders: "Mapping[tuple[str | None, str], Send]") -> None:
+        """`senders` are by the tenant that a channel's settings name, and the channel."""
+        from governance.notices import delivery
+
+        by_tenant = {(self._catalog.settings.choose_tenant(key[0]), key[1]): send for key, send in senders.items()}
+        delivery.deliver(
+            self._catalog, lambda tenant, user: Local(self._parts, Caller.named(user, tenant)).identity(), by_tenant
+        )
 
     def require_current_settings(self) -> None:
         """A command hands its work only to a server that sees what it would see."""

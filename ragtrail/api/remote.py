@@ -47,7 +47,9 @@ class Remote:
 
     transport: Transport
 
-    def call(self, operation: Operation, in_path: Mapping[str, str], arguments: Arguments) -> Result:
+    def call(
+        self, operation: Operation, in_path: Mapping[str, str], arguments: Arguments, content: bytes | None = None
+    ) -> Result:
         if any("/" in value or value in {"", ".", ".."} for value in in_path.values()):
             raise errors.NotFoundError("No id or name is empty or has a slash in it.")
         target = operation.path.format_map({name: quote(value, safe="") for name, value in in_path.items()})
@@ -55,7 +57,7 @@ class Remote:
         if given and not operation.has_body:
             target += f"?{urlencode(given, doseq=True)}"
         reply = self.transport.send(
-            operation.method, target, json.dumps(given).encode() if operation.has_body else None
+            operation.method, target, json.dumps(given).encode() if operation.has_body else content
         )
         try:
             if reply.status == 200:

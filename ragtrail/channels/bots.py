@@ -113,7 +113,7 @@ def _in_private(client: Client, message: Message) -> str:
 
 
 def _in_group(client: Client, message: Message) -> str:
-    reply = client.ask_in_group(message.text)
+    reply = client.ask_in_group(message.text, platform=message.platform)
     if reply.approval:
         return _say("in review", message, id=reply.approval)
     if reply.answer is None:
@@ -128,11 +128,11 @@ def _say(phrase: str, message: Message, **values: str) -> str:
     return "\n".join(forms).format(**values)
 
 
-def call(platform: str, method: str, url: str, *, code: str, **request: Any) -> dict[str, Any]:
+def call(platform: str, method: str, url: str, *, code: str | None = None, **request: Any) -> dict[str, Any]:
     """A platform's JSON, whose field `code` is 0 on success. Errors leave out the address, which may hold a secret."""
     try:
-        result: dict[str, Any] = httpx.request(method, url, timeout=15, **request).json()
-        status = int(result[code])
+        result: dict[str, Any] = dict(httpx.request(method, url, timeout=15, **request).json())
+        status = int(result[code]) if code else 0
     except (httpx.HTTPError, ValueError, KeyError, TypeError) as error:
         raise UnavailableError(
             f"{platform} gave no usable reply ({type(error).__name__}); check the network."

@@ -1,4 +1,4 @@
-"""DingTalk: signed callbacks in, replies to the conversation's webhook out."""
+"""DingTalk: signed callbacks in, replies to the conversation's webhook and notices through the open API out."""
 
 import hmac
 import json
@@ -6,15 +6,16 @@ import re
 import time
 from base64 import b64encode
 from collections.abc import Mapping
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from ragtrail.api.hosting import DingTalk
 from ragtrail.channels import bots
 from ragtrail.common.environment import expand
-from ragtrail.common.errors import UsageError
+from ragtrail.common.errors import UnavailableError, UsageError
 
 _OLDEST_SIGNATURE_MS = 3_600_000
+_TOKEN_SECONDS = 1800  # of the two hours that one lasts
 
 
 def verified(settings: DingTalk, headers: Mapping[str, str], body: bytes) -> bots.Message:
@@ -50,3 +51,33 @@ def _text(sent: dict[str, Any]) -> str:
 def _reply(webhook: str, mentioned: tuple[str, ...], text: str) -> None:
     body = {"msgtype": "text", "text": {"content": text}, "at": {"atUserIds": mentioned}}
     bots.call("DingTalk", "POST", webhook, code="errcode", json=body)
+
+
+def write_to(settings: DingTalk, person: str, text: str, _: str) -> None:
+    """A private message. A conversation's webhook expires within hours, so this goes through the open API."""
+    if not settings.app_key:
+        raise UsageError("DingTalk's robot can only reply; set channels.dingtalk.app_key to the app's Client ID.")
+    body = {"robotCode": settings.app_key, "userIds": [person], "msgKey": "sampleText"}
+    body["msgParam"] = json.dumps({"content": text}, ensure_ascii=False)
+    try:
+        headers = {"x-acs-dingtalk-access-token": _token(settings, int(time.time() // _TOKEN_SECONDS))}
+        sent = _call(settings, "robot/oToMessages/batchSend", body, "processQueryKey", headers)
+    except UnavailableError:
+        _token.cache_clear()  # it may have been withdrawn
+        raise
+    if sent.get("invalidStaffIdList") or sent.get("flowControlledStaffIdList"):
+        raise UnavailableError("DingTalk does not know that person's id, or has had too many messages for them.")
+
+
+@lru_cache(maxsize=1)
+def _token(settings: DingTalk, _period: int) -> str:
+    secret = {"appKey": settings.app_key, "appSecret": expand(settings.app_secret)}
+    return str(_call(settings, "oauth2/accessToken", secret, "accessToken", {})["accessToken"])
+
+
+def _call(settings: DingTalk, path: str, body: object, proof: str, headers: dict[str, str]) -> dict[str, Any]:
+    """This API has no code for success, so the field `proof` stands for it."""
+    result = bots.call("DingTalk", "POST", f"{settings.api.rstrip('/')}/v1.0/{path}", json=body, headers=headers)
+    if proof not in result:
+        raise UnavailableError("DingTalk refused; check the app's key, its secret and its permission to send messages.")
+    return result

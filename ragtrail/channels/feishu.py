@@ -75,6 +75,12 @@ def _text(sent: Json) -> str:
     return "\n".join("".join(part.get("text") or part.get("user_id") or "" for part in line) for line in lines)
 
 
+def write_to(settings: Feishu, person: str, text: str, key: str) -> None:
+    """A private message. Feishu drops a second one with the same key for an hour."""
+    kind = {"ou_": "open_id", "on_": "union_id"}.get(person[:3], "user_id")
+    _api(settings).post(f"im/v1/messages?receive_id_type={kind}", text, receive_id=person, uuid=key)
+
+
 class _Api:
     def __init__(self, settings: Feishu) -> None:
         self._settings, self._token, self._renew_at = settings, "", 0.0
@@ -84,10 +90,13 @@ class _Api:
         return str(self._call("GET", "bot/v3/info", headers=self._authorization())["bot"]["open_id"])
 
     def reply(self, message_id: str, text: str) -> None:
+        self.post(f"im/v1/messages/{quote(message_id, '')}/reply", text)
+
+    def post(self, path: str, text: str, **more: str) -> None:
         # In a `text` message, a document's <at> tags and links would take effect.
         post = {"zh_cn": {"content": [[{"tag": "text", "text": line}] for line in text.split("\n") if line]}}
-        body = {"msg_type": "post", "content": json.dumps(post, ensure_ascii=False)}
-        self._call("POST", f"im/v1/messages/{quote(message_id, '')}/reply", headers=self._authorization(), json=body)
+        body = {"msg_type": "post", "content": json.dumps(post, ensure_ascii=False), **more}
+        self._call("POST", path, headers=self._authorization(), json=body)
 
     def _authorization(self) -> dict[str, str]:
         if time.time() >= self._renew_at:

@@ -5,6 +5,7 @@ from ragtrail.results.notices import Notice
 
 _PHRASES = {
     "changed": ("The answer that you got on {day} has changed.", "您在 {day} 得到的回答已有变化。"),
+    "restored": ("The answer that you got on {day} holds again.", "您在 {day} 得到的回答重新有效。"),
     "answered": ("Your question of {day} now has an answer.", "您在 {day} 提出的问题现在有答案了。"),
     "approved": ("Your request of {day} was approved and carried out.", "您在 {day} 的请求已获批准并已执行。"),
     "rejected": ("Your request of {day} was rejected.", "您在 {day} 的请求已被拒绝。"),

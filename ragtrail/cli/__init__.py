@@ -18,7 +18,7 @@ from ragtrail.common.errors import RagtrailError, describe
 _MODULES = (
     *("documents.sources", "documents.status", "asking.questions", "governance.audit", "documents.versions"),
     *("governance.lineage", "governance.feedback", "owners.gaps", "owners.verified", "governance.verify"),
-    *("asking.notices", "governance.erase", "governance.backup"),
+    *("asking.notices", "owners.documents", "governance.erase", "governance.backup"),
     *("agents.usage", "agents.memory", "documents.tables", "agents.registry", "agents.evaluation"),
     *("serving.serve", "documents.models"),
 )

@@ -4,6 +4,9 @@ import os
 import tempfile
 from pathlib import Path
 
+#: In bytes. A server holds an upload in memory.
+LARGEST_UPLOAD = 50_000_000
+
 
 def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:
     path = path.resolve()

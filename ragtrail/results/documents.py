@@ -9,6 +9,13 @@ from ragtrail.results.audit import Moved, State
 from ragtrail.results.questions import Origin
 
 EditKind = Literal["same", "removed", "added"]
+#: What has become of the words that an answer told, from worst to least. docs/owners.md explains each.
+Reason = Literal["changed", "removed", "deleted", "retired", "reworded", "aside", "unknown"]
+Verdict = Literal["wrong", "old"]
+
+
+def verdict_of(reason: Reason) -> Verdict:
+    return "wrong" if reason == "changed" else "old"
 
 
 class Highlight(Result):
@@ -51,6 +58,8 @@ class ChangedPassage(Result):
     document: str
     owner: str
     state: State
+    verdict: Verdict
+    reason: Reason
     from_: Annotated[int, Field(alias="from")]
     to: int | None
     time: Time | None
@@ -63,9 +72,12 @@ class AffectedAnswer(Result):
     id: str
     state: State = Field(description="That of its worst citation.")
     out_of_date: bool
+    verdict: Verdict | None = Field(description="None while all that it told still stands.")
+    reason: Reason | None
     user: str | None
     time: Time
     question: str | None
+    told: str | None = Field(description="The sentences that it told and that have changed, as the document had them.")
     outdated_words: list[str] = Field(description="What it repeats that the document no longer says.")
 
 
@@ -75,6 +87,7 @@ class Asker(Result):
 
 
 class Impact(Result):
+    cited_by: int
     out_of_date: int
     askers: list[Asker]
     changes: list[ChangedPassage]

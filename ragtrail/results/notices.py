@@ -8,17 +8,17 @@ from ragtrail.results import Result, Time
 from ragtrail.results.documents import Edit
 
 #: The last four are the outcomes of a tool call.
-NoticeKind = Literal["changed", "answered", "approved", "rejected", "failed", "unconfirmed"]
+NoticeKind = Literal["changed", "restored", "answered", "approved", "rejected", "failed", "unconfirmed"]
 
 
 class News(Result):
     """The part of a notice that depends on its kind."""
 
-    new: str | None = Field(None, description="What holds now; none if the document no longer speaks of it.")
-    edits: list[Edit] | None = Field(None, description="From the words that were told to the new ones.")
-    document: str | None = Field(None, description="Where the new words come from.")
+    new: str | None = Field(default=None, description="What holds now; none if the document no longer speaks of it.")
+    edits: list[Edit] | None = Field(default=None, description="From the words that were told to the new ones.")
+    document: str | None = Field(default=None, description="Where the new words come from.")
     display_document: str | None = None
-    by: str | None = Field(None, description="Who answered or decided.")
+    by: str | None = Field(default=None, description="Who answered or decided.")
     tool: str | None = None
 
 

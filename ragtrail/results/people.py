@@ -72,6 +72,7 @@ class User(Result):
     roles: list[str]
     feishu: str | None
     dingtalk: str | None
+    may_sign_in: bool = Field(description="Whether the caller may make a sign-in link for them.")
 
 
 class Users(Result):

@@ -8,9 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from ragtrail.api.remote import LARGEST_BODY
 from ragtrail.common.errors import RagtrailError
 from ragtrail.results.serving import Failure
 from ragtrail.server import failures, guard
@@ -38,7 +36,6 @@ def application(service: Service) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.service = service
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=LARGEST_BODY)
     app.add_middleware(guard.Guard, service=service)
     for module in _ROUTES:
         app.include_router(module.router)

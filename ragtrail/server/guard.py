@@ -8,10 +8,13 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ragtrail.api.hosting import Server
+from ragtrail.api.operations import OPERATIONS
 from ragtrail.api.remote import LARGEST_BODY
+from ragtrail.common.files import LARGEST_UPLOAD
 from ragtrail.server import failures
 from ragtrail.server.service import Service
 
@@ -46,7 +49,7 @@ class Guard:
 
         try:
             self._check(scope)
-            await self._app(scope, receive, send_guarded)
+            await RequestBodyLimitMiddleware(self._app, _largest_body(scope))(scope, receive, send_guarded)
         except Exception as error:  # the web server would log its text, which may quote a question or a document
             response = await failures.respond(None, error)
             if not status:
@@ -60,8 +63,13 @@ class Guard:
         host, length = headers.get("host", ""), headers.get("content-length", "")
         if scope["path"] != "/healthz" and not _is_ours(host, self._service.host.server):
             raise HTTPException(400, "This server does not answer to that host name; set server.url to it.")
-        if length.isdecimal() and int(length) > LARGEST_BODY:
+        if length.isdecimal() and int(length) > _largest_body(scope):
             raise HTTPException(413, "Content Too Large")
+
+
+def _largest_body(scope: Scope) -> int:
+    is_upload = any(each.takes_file for each in OPERATIONS if each.path == scope["path"])
+    return LARGEST_UPLOAD if is_upload else LARGEST_BODY
 
 
 def _protect(headers: MutableHeaders) -> None:

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 import uvicorn
 
 from ragtrail.api.knowledge_base import KnowledgeBase
+from ragtrail.channels import notifying
 from ragtrail.common.errors import RagtrailError, describe
 from ragtrail.server.app import application
 from ragtrail.server.service import Service
@@ -46,6 +47,7 @@ class Server(uvicorn.Server):
         self.service.host.announcement.publish(self.url)
         threading.Thread(target=self._keep_house, name="housekeeper").start()
         threading.Thread(target=self._finish_erasures, name="eraser", daemon=True).start()
+        threading.Thread(target=self._send_notices, name="notifier").start()
         self._ready()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -62,6 +64,12 @@ class Server(uvicorn.Server):
         while not self._stopped.wait(_WATCH_EVERY) and threading.main_thread().is_alive():
             with _logged():
                 host.notice_departures()
+
+    def _send_notices(self) -> None:
+        """Whichever process added them. A slow platform must not hold up the other upkeep."""
+        while not self._stopped.wait(_WATCH_EVERY) and threading.main_thread().is_alive():
+            with _logged():
+                notifying.deliver(self.service.host)
 
     def _finish_erasures(self) -> None:
         """Those of a process that died. It may take minutes, so it has a thread that a stop does not wait for."""

@@ -50,6 +50,7 @@ WITHOUT_TEXT = {
     "alerts": "key tenant kind problem",
     "answer_channels": "answer channel",
     "notices": "id answer kind subject channel problem",
+    "outdated_answers": "answer document change reason",
     "pseudonyms": "digest tenant pseudonym",
     "rate_windows": "id",
     "ratings": "answer rating",

@@ -73,7 +73,8 @@ def test_since_goes_by_when_the_passage_first_changed(story):
 
 
 def test_viewers_see_only_their_answers_and_their_documents(story):
-    assert named(story, story.json("impact", "--as", "ana")) == {"bonus"}
+    assert named(story, story.json("impact", "--as", "ana")) == {"bonus", "hotel", "parking"}  # she owns them
+    assert named(story, story.json("impact", "--as", "bo")) == {"hotel", "parking"}
     assert named(story, story.json("impact", "--as", "cy")) == {"hotel", "parking"}
     assert "bonus" not in story.run("impact", "--as", "cy").out
     for command in ("impact", "lineage"):

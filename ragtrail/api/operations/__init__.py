@@ -26,6 +26,8 @@ R = TypeVar("R", bound=Result)
 S = TypeVar("S", bound="Operations")
 Method = Literal["GET", "POST", "PUT", "DELETE"]
 
+FILE = "content"
+
 #: A server gives searches and slow work a lane each, so that neither holds up the rest.
 Lane = Literal["search", "ask"]
 
@@ -76,7 +78,13 @@ class Operation:
 
     @property
     def has_body(self) -> bool:
-        return self.method in {"POST", "PUT"}
+        """Whether the arguments come as JSON."""
+        return self.method in {"POST", "PUT"} and not self.takes_file
+
+    @property
+    def takes_file(self) -> bool:
+        """The argument `content` is then the request's body, and the others are in the query."""
+        return FILE in self.signature.parameters
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -98,13 +106,13 @@ class Operation:
         fields: dict[str, Any] = {
             name: (hints[name], ... if each.default is each.empty else each.default)
             for name, each in parameters.items()
-            if name not in {"self", *self.in_path}
+            if name not in {"self", FILE, *self.in_path}
         }
         return create_model(f"{self.name.title().replace('_', '')}Request", __base__=Arguments, **fields)
 
     def checked(self, given: Mapping[str, object]) -> tuple[dict[str, str], Arguments]:
         """The arguments for the path, and the others."""
-        others = {name: value for name, value in given.items() if name not in {"self", *self.in_path}}
+        others = {name: value for name, value in given.items() if name not in {"self", FILE, *self.in_path}}
         try:
             arguments = self.arguments.model_validate(others, by_alias=False, by_name=True)
         except ValidationError as error:
@@ -127,11 +135,15 @@ def operation(
 
         @wraps(function)
         def call(self: S, /, *args: P.args, **kwargs: P.kwargs) -> R:
-            in_path, arguments = described.checked(described.signature.bind(self, *args, **kwargs).arguments)
+            given = described.signature.bind(self, *args, **kwargs).arguments
+            in_path, arguments = described.checked(given)
+            file = {FILE: given[FILE]} if described.takes_file else {}
+            if not isinstance(file.get(FILE, b""), bytes):
+                raise UsageError("Give the file's content as bytes.")
             if self.backend.is_remote:
-                return cast(R, cast("Remote", self.backend).call(described, in_path, arguments))
+                return cast(R, cast("Remote", self.backend).call(described, in_path, arguments, **file))
             with self._local.parts.delivering_alerts():
-                return cast(R, described.function(self, **in_path, **dict(arguments)))
+                return cast(R, described.function(self, **in_path, **dict(arguments), **file))
 
         return call
 

@@ -73,8 +73,10 @@ class Auditing(Operations):
     ) -> PastAnswers:
         """Your answers, or the tenant's for an auditor, newest first."""
         from governance.audit import listing
+        from governance.impact import due
 
         local = self._local
+        due.catch_up(local.catalog)
         wanted = listing.Filter(user, status, agent, session, document, text, since, until, out_of_date)
         return listing.page(
             local.catalog,

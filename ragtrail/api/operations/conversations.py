@@ -24,7 +24,7 @@ class Conversations(Operations):
 
         local, identity = self._local, self._local.identity()
         ids = sessions.answer_ids(local.catalog, identity, session)
-        turns = [audit(local.catalog, identity, each, for_people=local.for_people) for each in ids]
+        turns = [audit(local.catalog, identity, each, for_people=local.for_people, as_turn=True) for each in ids]
         return Session(id=session, turns=turns, expired=sessions.has_expired(local.catalog, session))
 
     @operation("DELETE", "/v1/sessions/{session}")

@@ -17,6 +17,7 @@ Name = Annotated[
 Version = Annotated[int | None, Field(ge=1, description="By default, the one that is indexed.")]
 Offset = Annotated[int | None, Field(ge=0, description="A passage's offset, to get `highlight`.")]
 Described = Annotated[int, Field(ge=0, description="How many changes to give word by word.")]
+MostAnswers = Annotated[int | None, Field(ge=0, description="By default, all are listed.")]
 
 
 class Documents(Operations):
@@ -87,12 +88,12 @@ class Documents(Operations):
         return differences.between(local.catalog, local.identity_for(name), name, against, version, reveal=reveal)
 
     @operation("GET", "/v1/document/impact")
-    def impact(self, name: Name, *, limit: Described = 20) -> DocumentImpact:
+    def impact(self, name: Name, *, limit: Described = 20, most_answers: MostAnswers = None) -> DocumentImpact:
         """The answers that cited a document, and the changes that put some of them out of date."""
         from governance.impact import answers
 
         local = self._local
-        return answers.of_document(local.catalog, local.identity_for(name), name, limit)
+        return answers.of_document(local.catalog, local.identity_for(name), name, limit, most_answers)
 
     @operation("GET", "/v1/impact")
     def recent_impact(self, since: Moment | None = None, *, limit: Described = 20) -> RecentImpact:

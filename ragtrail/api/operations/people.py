@@ -6,10 +6,15 @@ from dataclasses import replace
 from datetime import timedelta
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ragtrail.api.operations import Operations, operation
 from ragtrail.common.errors import ForbiddenError
 from ragtrail.results.people import Imported, Link, Links, Me, NewKey, Removed, User, Users
+
+if TYPE_CHECKING:
+    from catalog.access.credentials import Issued
+    from catalog.store import Catalog
 
 _LINK_FOR_USERS, _LINK_FOR_THE_OPERATOR = timedelta(days=7), timedelta(hours=12)
 
@@ -67,17 +72,13 @@ class People(Operations):
     def create_link(self, *, address: str | None = None) -> Link:
         """A link that signs one browser in as the caller. `address` is the server's, unless `server.url` names it."""
         from catalog.access import credentials
-        from ragtrail.api import forwarding
 
         local = self._local.on_machine()
         tenant = local.identity().tenant if local.caller.tenant or not local.caller.is_operator else None
         user, catalog = local.caller.user, local.catalog
         lasts = _LINK_FOR_THE_OPERATOR if local.caller.is_operator else _LINK_FOR_USERS
         issued = credentials.issue(catalog, "link", tenant, user, lasts=lasts)
-        address = catalog.settings.server.url or address or forwarding.announced_url(catalog.home)
-        # A fragment reaches no server's log, and a chat's link preview cannot use it up.
-        link = f"{address.rstrip('/')}/#sign-in={issued.token}"
-        return Link(id=issued.id, user=user, link=link, expires=issued.expires)
+        return _link(catalog, issued, user, address)
 
     def create_links(self, users: Sequence[str] = ()) -> Links:
         """A link for each of these users; by default, for all of the tenant's."""
@@ -88,15 +89,33 @@ class People(Operations):
             each.identity()
         return Links(links=[People(each).create_link() for each in people])
 
+    @operation("GET", "/v1/users")
     def users(self) -> Users:
-        local = self._local.operator("Listing the users")
-        return Users(
-            users=[
-                User(tenant=identity.tenant, user=name, **user.model_dump())
-                for identity in local.identities()
+        """The tenant's users, for its admins."""
+        from governance.users import links
+
+        local, found = self._local, []
+        for identity in local.identities():
+            identity.require("admin", "Listing the users")
+            reach = links.within_reach(local.catalog, identity)
+            found += [
+                User(tenant=identity.tenant, user=name, may_sign_in=name in reach, **user.model_dump())
                 for name, user in local.catalog.settings.tenant(identity.tenant).users.items()
             ]
-        )
+        return Users(users=found)
+
+    @operation("POST", "/v1/users/link")
+    def create_link_for(self, user: str) -> Link:
+        """An admin's sign-in link for another user. It works once, within a week, and the audit log names its maker."""
+        from catalog.access import credentials
+        from governance.users import links
+
+        local, admin = self._local, self._local.identity()
+        admin.require("admin", "Making a sign-in link")
+        if user not in links.within_reach(local.catalog, admin):
+            raise ForbiddenError("You can make links only for other users who have no right that you lack.")
+        issued = credentials.issue(local.catalog, "link", admin.tenant, user, lasts=_LINK_FOR_USERS, by=admin)
+        return _link(local.catalog, issued, user)
 
     def import_users(self, file: str | PathLike[str]) -> Imported:
         """Add or update people, their groups and their chat ids in ragtrail.yaml, from a CSV file or a workbook."""
@@ -116,3 +135,11 @@ class People(Operations):
         if not access.is_suspended(tenant, user):
             editing.remove(local.catalog.home, local.catalog.settings, tenant, user)
         return Removed(user=user, ended=access.close_account(tenant, user))
+
+
+def _link(catalog: "Catalog", issued: "Issued", user: str | None, address: str | None = None) -> Link:
+    from ragtrail.api import forwarding
+
+    address = catalog.settings.server.url or address or forwarding.announced_url(catalog.home)
+    # A fragment reaches no server's log, and a chat's link preview cannot use it up.
+    return Link(id=issued.id, user=user, link=f"{address.rstrip('/')}/#sign-in={issued.token}", expires=issued.expires)

@@ -92,12 +92,12 @@ class Questions(Operations):
 
         chats.set_session(self._local.catalog, self._local.identity(), platform, None)
 
-    def ask_in_group(self, question: str) -> GroupReply:
-        """Answer before a group, from what everyone may read."""
+    def ask_in_group(self, question: str, *, platform: str | None = None) -> GroupReply:
+        """Answer before a group, from what everyone may read. Later notices go to the asker alone, on `platform`."""
         from agent.conversation import chats
 
         local = self._local
         if local.caller.is_operator:
             raise UsageError("The operator sees everything; ask before a group as a user.")
         with local.parts.delivering_alerts():
-            return chats.in_group(local.catalog, local.parts.answerer, local.identity(), question)
+            return chats.in_group(local.catalog, local.parts.answerer, local.identity(), question, platform)

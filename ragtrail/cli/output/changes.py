@@ -21,6 +21,16 @@ if TYPE_CHECKING:
 
 STATE_STYLES = {"current": "green", "superseded": "yellow", "deleted": "red", "erased": "red"}
 
+_REASONS = {
+    "changed": "it now says otherwise",
+    "removed": "it no longer says this",
+    "deleted": "the file is gone",
+    "retired": "it is out of answers",
+    "reworded": "it says this in other words",
+    "aside": "a detail beside the question differs",
+    "unknown": "the texts to compare are gone",
+}
+
 _AROUND, _LONGEST_EDIT = 48, 240
 _ANSWERS_SHOWN = 5
 _HEADINGS = re.compile(r"\A(?:#+ .*\n+)+")
@@ -86,7 +96,7 @@ def draw_impact(report: "DocumentImpact | RecentImpact", limit: int) -> None:
         terminal.line((f"{counted(more, 'more change')}; see them with --limit, or use --export FILE.", "dim"))
     if standing := [answer for answer in report.answers if not answer.out_of_date]:
         terminal.line()
-        terminal.line(("Still standing", "bold green"), ("  the passages that these cite are unchanged", "dim"))
+        terminal.line(("Still standing", "bold green"), ("  what these told is still said", "dim"))
         _draw_answers(standing, _ANSWERS_SHOWN)
     if askers := report.askers:
         told = [f"{asker(each.user)} ({each.answers:,})" for each in askers[:12]]
@@ -120,10 +130,13 @@ def _draw_headline(report: "DocumentImpact | RecentImpact") -> None:
 def _draw_change(change: "ChangedPassage") -> None:
     state = change.state
     ended = "unreadable" if state == "superseded" else state
-    what = f"version {change.from_} → {change.to}" if change.to else ended
+    what = f"version {change.from_} → {change.to}" if change.to else "retired" if state == "current" else ended
     terminal.line((change.document, "bold"), f" › {change.heading}" if change.heading else "")
     terminal.line(
-        (what, STATE_STYLES[state]), (f" · {terminal.age(change.time)} · owner {change.owner}", "dim"), indent=2
+        (f"{change.verdict}: {_REASONS[change.reason]}", "red" if change.verdict == "wrong" else "yellow"),
+        (f" · {what}", "dim"),
+        (f" · {terminal.age(change.time)} · owner {change.owner}", "dim"),
+        indent=2,
     )
     if change.edits:
         draw_edits(change.edits)

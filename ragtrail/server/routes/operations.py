@@ -4,14 +4,14 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from inspect import Parameter, Signature
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Query, Response
+from fastapi import APIRouter, Body, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from pydantic import Field, create_model
 
 from ragtrail.api import hosting
 from ragtrail.api.client import Client
-from ragtrail.api.operations import OPERATIONS, Operation
+from ragtrail.api.operations import FILE, OPERATIONS, Operation
 from ragtrail.results import Result
 from ragtrail.server import failures, streaming
 from ragtrail.server.callers import Calling
@@ -20,11 +20,12 @@ from ragtrail.server.service import Service, Serving
 router = APIRouter()
 
 _STREAM = Field(False, description="Send `progress` events, then one `answer` or `error` event.")
+_FILE_BODY = {"required": True, "content": {"application/octet-stream": {"schema": {"format": "binary"}}}}
 
 
 def _endpoint(operation: Operation) -> Callable[..., Awaitable[Response]]:
-    async def endpoint(client: Client, service: Service, arguments: Any = (), **in_path: str) -> Response:
-        given = dict(arguments or ()) | in_path
+    async def endpoint(client: Client, service: Service, arguments: Any = (), **others: str | bytes) -> Response:
+        given = dict(arguments or ()) | others
         is_streamed, lane = given.pop("stream", False), service.lanes.get(operation.lane(arguments))
 
         def work(on_step: Callable[[str], None] | None = None) -> Result:
@@ -48,10 +49,17 @@ def _signature(operation: Operation) -> Signature:
         model = create_model(model.__name__, __base__=model, stream=(bool, _STREAM))
     kinds: dict[str, object] = {"client": Calling, "service": Serving} | dict.fromkeys(operation.in_path, str)
     parameters = [Parameter(name, Parameter.KEYWORD_ONLY, annotation=kind) for name, kind in kinds.items()]
+    if operation.takes_file:
+        parameters.append(Parameter(FILE, Parameter.KEYWORD_ONLY, annotation=Annotated[bytes, Depends(_file)]))
     if model.model_fields:
         kind = Annotated[model, Body() if operation.has_body else Query()]  # type: ignore[valid-type]
         parameters.append(Parameter("arguments", Parameter.KEYWORD_ONLY, annotation=kind))
     return Signature(parameters)
+
+
+async def _file(request: Request, _: Calling) -> bytes:
+    """It may be large, so it is read only once the caller is known."""
+    return await request.body()
 
 
 async def _events(work: streaming.Watched[Result]) -> AsyncIterator[str]:
@@ -73,4 +81,5 @@ for each in OPERATIONS:
         tags=[each.function.__qualname__.partition(".")[0]],
         response_model=each.result,
         responses={200: {"content": {"text/event-stream": {}}}} if each.streams else None,
+        openapi_extra={"requestBody": _FILE_BODY} if each.takes_file else None,
     )

@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 
+from agent.conversation import history
 from catalog import migrations
 from catalog.schema.agents import tool_calls
 from catalog.schema.base import now
@@ -375,3 +376,31 @@ def test_an_error_or_a_reason_that_may_quote_a_withheld_argument_is_withheld_too
     client = searching.office.client("cy")
     for shown in (client.review(), client.decisions()):
         assert shown.total == 1 and "Kingfisher" not in shown.model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("action", "code", "kind", "words"),
+    [
+        ("approve", 200, "approved", "carried out"),
+        ("reject", 200, "rejected", "rejected"),
+        ("approve", 400, "failed", "failed"),
+    ],
+)
+def test_the_asker_is_told_the_outcome_and_the_conversation_stops_waiting(desk, shop, action, code, kind, words):
+    shop.status, bo = code, desk.office.client("bo")
+    desk.model.script(calls("refund", order="17"))
+    answer = bo.ask(REFUND, agent="support", new_session=True)
+    assert "waits in the review queue" in bo.session(answer.session).turns[0].answer and not bo.notices().notices
+    desk.office.client("cy").decide(answer.approval, action, reason="As the rules say.")
+    (notice,) = bo.notices().notices
+    assert (notice.kind, notice.answer, notice.by, notice.new.split("\n")[0]) == (
+        kind,
+        answer.id,
+        "cy",
+        "As the rules say.",
+    )
+    turn = bo.session(answer.session).turns[0].answer
+    assert words in turn and "As the rules say." in turn and "waits" not in turn
+    assert bo.audit(answer.id).answer == answer.answer and not desk.office.client("cy").notices().notices
+    (remembered,) = history.from_session(desk.office.catalog, desk.office.identity("bo"), answer.session)
+    assert remembered.answer == turn

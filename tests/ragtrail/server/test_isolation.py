@@ -56,6 +56,10 @@ def requests(site, values):
         "/v1/review/{item}": [{"action": "drop"}],
         "/v1/erase": [{"document": values["name"]}, {"subject": "Kingfisher"}],
         "/v1/verify": [{}],
+        "/v1/changes/read": [{"changes": ["none"]}],
+        "/v1/document/retire": [{"name": values["name"]}],
+        "/v1/document/file": [{}],
+        "/v1/users/link": [{"user": "ana"}],
         "/v1/notices/seen": [{"ids": ["n0"]}],
         "/v1/tables/{table}/run": [{}],
         **{f"/v1/agents/{{agent}}/{change}": [{"version": 99}] for change in ("promote", "rollback", "retire")},
@@ -66,6 +70,7 @@ def requests(site, values):
     }
     known = values | {
         "model": "ragtrail",
+        "change": "none",
         "agent": "reader:awards",
         "table": "awards",
         "source": "docs",
@@ -99,7 +104,7 @@ def test_nobody_gets_anything_without_an_identity(site, anas):
 
 
 def test_the_owner_reaches_what_the_other_tests_seek(site, anas):
-    for_admins = ("/metrics", "/v1/agents")
+    for_admins = ("/metrics", "/v1/users", "/v1/agents")
     reads = [
         each for each in requests(site, anas) if each["method"] == "get" and not each["url"].startswith(for_admins)
     ]

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from agent.citations import claims, formatting
+from agent.citations import claims, formatting, rows
 from agent.citations.claims import Claim
 from agent.citations.support import Support, overlap, support
 from agent.specialists.context import MARKS, Source
@@ -48,7 +48,10 @@ class Checker:
             return Checked(problems=["it states nothing that a source supports"])
         if formatting.is_echo(answer, self.sources, self.question):
             return Checked(problems=["it only repeats a title or the question; answer in a whole sentence"])
-        self._settle([claim for claim in said if self._weigh(claim).is_doubtful])
+        doubtful = [claim for claim in said if self._weigh(claim).is_doubtful]
+        if self._rests_on_its_reason(*said[:2]) and said[0] not in doubtful:
+            doubtful.insert(0, said[0])
+        self._settle(doubtful)
         problems = [f'"{each.written.strip()[:120]}": {each.problem}' for each in said if each.problem]
         checked = Checked(claims=len(said), problems=problems)
         if not claims.mislead_in_part(found):
@@ -62,6 +65,16 @@ class Checker:
             found = self._find_source(claim) or found
         claim.problem = found.problem
         return found
+
+    def _rests_on_its_reason(self, first: Claim, reason: Claim | None = None) -> bool:
+        """A short opening that fails by itself is read once more, with the supported sentence that follows it."""
+        if not (first.problem and reason and reason.statement and not reason.problem and claims.is_verdict(first)):
+            return False
+        both = replace(first, statement=f"{first.statement} {reason.statement}")
+        if first.numbers != reason.numbers or self._support(both, first.numbers).problem:
+            return False
+        first.problem = None
+        return True
 
     def _find_source(self, claim: Claim) -> Support | None:
         """Give a claim the mark of the first source which supports it, or else of one which may."""
@@ -93,7 +106,8 @@ class Checker:
             claim.problem = None if holds else claim.problem or "its source does not say that"
 
     def _support(self, claim: Claim, numbers: list[int]) -> Support:
-        return support(claim, self._text(numbers), self.question, self.entailment)
+        text = rows.narrowed(self._text(numbers), claim.statement, self.question)
+        return support(claim, text, self.question, self.entailment)
 
     def _text(self, numbers: list[int]) -> str:
         cited = (self.sources[each - 1] for each in dict.fromkeys(numbers))

@@ -16,6 +16,8 @@ _FRAMING = frozenset(
     therefore result get have has per each all total currently
     的 了 是 在 有 和 与 为 您 你 我 根 据 可 以 这 该 其 共""")
 )
+_WORD = re.compile(rf"[\w']+|[{HAN}]", re.ASCII)
+_MOST_WORDS_OF_A_VERDICT, _WORDS_A_CHARACTER = 8, 0.6
 _BULLET = re.compile(r"\s*(?:[-*•] |\d{1,2}(?:[.)] |、))")
 _YES_OR_NO = re.compile(r"\W*(yes|no) ?(?:[,.!:;—–]\s*|- |$)", re.IGNORECASE)
 # Chinese says yes or no with the question's verb, so only the question shows that an opening is one.
@@ -46,6 +48,12 @@ def content(text: str) -> set[str]:
     """Word stems and single Chinese characters, without numbers, pseudonyms and the words that frame an answer."""
     found = words(without_figures(PLACEHOLDER.sub(" ", text)))
     return {word for word in found if word not in _FRAMING and (len(word) == 1 or not re.match(f"[{HAN}]", word))}
+
+
+def is_verdict(claim: Claim) -> bool:
+    """Such as "Not quite." or "It is too late.", which no source says in so many words."""
+    size = sum(1 if word.isascii() else _WORDS_A_CHARACTER for word in _WORD.findall(claim.statement))
+    return 0 < size <= _MOST_WORDS_OF_A_VERDICT
 
 
 def numbers_in(text: str) -> list[int]:

@@ -19,24 +19,28 @@ _WORD = rf"\b(?:{'|'.join([*_VALUES, *_SCALES])})\b"
 _DIGITS = r"\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?"
 _HAN = "[零〇一二两三四五六七八九十百千万亿]"
 NUMBER = re.compile(
-    rf"(?:{_DIGITS})(?: ?(?:[百千万亿]+|(?:hundred|thousand|million|billion)\b))?"
+    rf"(?:{_DIGITS})(?: ?(?:[百千万亿]+|(?:hundred|thousand|million|billion)\b)|(?<!401)k\b)?"
     rf"|{_WORD}(?:(?:[ -]|(?<=hundred) and ){_WORD})*|{_HAN}+",
     re.ASCII,
 )
-_PART = re.compile(rf"{_DIGITS}|{_WORD}|{_HAN}+", re.ASCII)
+_PART = re.compile(rf"{_DIGITS}|{_WORD}|{_HAN}+|k$", re.ASCII)
 _UNIT = re.compile("[天日号个年月周次元块人名位小分秒岁倍件份张台项条点折成%]")
 _VAGUE = re.compile(
     r"(?<!ty[ -])\bone\b(?![ -](?:hundred|thousand|[mb]illion|hour|day|week|month|year))"
-    r"|[一百千]分之|一[个份项条次](?!月)"
+    r"|[一百千]分之|一[个份项条次](?!月)|(?<=[上下前后同这那每任哪])一|(?<=第)[一二](?=[年天个])"
 )
 
 
 def figures(text: str, *, certain: bool = False) -> set[Decimal]:
     """With `certain`, leave out words that often count nothing, as in "a new one" and "一般"."""
     text = re.sub(r"(?<=\d):00", "", unicodedata.normalize("NFKC", PLACEHOLDER.sub(" ", text)).casefold())
-    text = _VAGUE.sub(" ", text) if certain else text
+    text = without_vague(text) if certain else text
     found = (match for match in NUMBER.finditer(text) if not certain or _counts(match))
     return {value for match in found for value in values_of(match[0])}
+
+
+def without_vague(text: str) -> str:
+    return _VAGUE.sub(" ", text)
 
 
 def _counts(match: re.Match[str]) -> bool:
@@ -76,7 +80,7 @@ def _value(parts: list[str]) -> Decimal:
             )
         if part == "hundred":
             group = (group or Decimal(1)) * 100
-        elif scale := _SCALES.get(part):
+        elif scale := _SCALES.get("thousand" if part == "k" else part):
             total = ((total + group) or Decimal(1)) * scale if total < scale else total + group * scale
             group = Decimal(0)
         else:

@@ -34,7 +34,7 @@ class Specifics:
         said = phrases.key(question)
         names = {*detected, *(name for name in known if len(_parts(name)) > 1)}
         return cls(
-            {name for name in names if _parts(name) and phrases.key(name) in said}, _codes(question), days(question)
+            {name for name in names if _parts(name) and phrases.key(name) in said}, codes(question), days(question)
         )
 
     def __bool__(self) -> bool:
@@ -47,7 +47,7 @@ class Specifics:
         comparable = [name for name in self.people if has_han(name) in scripts]
         return (
             (not comparable or any(_has_person(name, text, people) for name in comparable))
-            and (not self.codes or not _codes(text).isdisjoint(self.codes))
+            and (not self.codes or not codes(text).isdisjoint(self.codes))
             and (not self.days or not days(text).isdisjoint(self.days))
         )
 
@@ -61,7 +61,7 @@ def days(text: str) -> set[str]:
     return found
 
 
-def _codes(text: str) -> set[str]:
+def codes(text: str) -> set[str]:
     return {each.replace("-", "").casefold() for each in _CODE.findall(PLACEHOLDER.sub(" ", text))}
 
 

@@ -231,3 +231,23 @@ def test_supported_sentences_stay_unless_they_mislead_alone(written, shown):
 def test_a_second_opinion_can_pass_a_converted_number_but_not_an_invented_one(period, is_supported):
     result = checked(f"Claims are due within {period} [1].", "When are claims due?", POLICY, lambda cases: [True])
     assert (not result.problems) == is_supported
+
+
+@pytest.mark.parametrize(
+    ("question", "written", "is_supported"),
+    [
+        ("Which desk has <PERSON_aaaaaa>?", "<PERSON_aaaaaa> is at desk D100 [1].", True),
+        ("Which desk has <PERSON_aaaaaa>?", "<PERSON_aaaaaa> is at desk D101 [1].", False),
+        ("Which desk has <PERSON_cccccc>?", "The desk is D101 [1].", False),
+        ("Who has desk D101?", "<PERSON_bbbbbb> has desk D101 [1].", True),
+        ("What does E-4021 mean?", "E-4021 means that the account is locked [2].", True),
+        ("What does E-4021 mean?", "E-4021 means that the certificate expired [2].", False),
+        ("What does E-4022 mean?", "It means that the account is locked [2].", False),
+    ],
+)
+def test_a_claim_about_a_person_or_code_rests_on_their_own_row(question, written, is_supported):
+    tables = [
+        source(1, "| Name | Desk |\n| <PERSON_aaaaaa> | D100 |\n| <PERSON_bbbbbb> | D101 |"),
+        source(2, "| Code | Meaning |\n| E-4012 | Certificate expired |\n| E-4021 | Account locked |"),
+    ]
+    assert (not checked(written, question, tables).problems) == is_supported

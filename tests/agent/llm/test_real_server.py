@@ -57,3 +57,13 @@ def test_a_conversation_with_transformers_serve(acme, url):
         assert answer["fallback"] != "unavailable" and answer["status"] in {"answered", "refused"}, replies
         assert replies and all(each["tokens"] > 0 and not each["estimated"] for each in replies)
         assert all(each["document"] == "docs/travel.md" for each in answer["citations"])
+
+
+@pytest.mark.processes
+@pytest.mark.language_model
+def test_a_weak_models_rewording_costs_no_answer(acme, url):
+    llm = {"base_url": url, "model": MODEL, "cheap_model": MODEL, "passages": 1, "output_tokens": 24, "timeout": "5m"}
+    acme.configure(llm=llm, limits={"deadline": "10m"})
+    answer = acme.ask("how much can i spend on a hotel", "bo")
+    assert "rewordings" in steps(acme, answer, "model")[0]["messages"][0]["content"]
+    assert answer["fallback"] != "unavailable" and "150 euros" in answer["answer"]

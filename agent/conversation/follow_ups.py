@@ -27,6 +27,8 @@ _ASKING = re.compile(
 )
 _CHINESE_GRAMMAR = re.compile("可以|需要|[那么它他她这个些我的是有要能在了]")
 _WORD = re.compile(rf"<\w+>|[{HAN}]+|[^\W{HAN}][\w@.+'-]*\w")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_TIME = re.compile(rf"(?:(?:in|for) |在)?{_YEAR.pattern} ?(?:年的?)?", re.IGNORECASE)
 _UNIT = re.compile(rf"<\w+>|[{HAN}]|[^\W{HAN}]+")
 
 
@@ -86,3 +88,13 @@ def substitutions(subject: str, earlier: str) -> dict[str, str]:
 def extended(subject: str, earlier: str) -> str:
     """The earlier question, narrowed: "And in London?" need not replace anything."""
     return f"{subject}{earlier}" if is_chinese(earlier) else f"{earlier.rstrip('?. ')} {subject}?"
+
+
+def is_year(subject: str) -> bool:
+    return bool(_TIME.fullmatch(subject))
+
+
+def in_year(subject: str, earlier: str) -> str:
+    """A year replaces only a year, so that "And in 2025?" keeps the subject."""
+    replaced, count = _YEAR.subn(_YEAR.findall(subject)[0], earlier, count=1)
+    return replaced if count else extended(subject, earlier)

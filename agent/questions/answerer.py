@@ -179,6 +179,9 @@ def _closest(task: Task, draft: Draft) -> list[Passage]:
 
 def _record(task: Task, draft: Draft) -> str:
     task.saw([*draft.retrieved, *draft.citations])
+    quoted = [step.get("confidence") for step in list(task.steps.taken) if step["step"] == "quote"]
+    if quoted and quoted[-1] != draft.confidence:  # a reopened answer shows the last figure among its steps
+        task.steps.note("conclude", confidence=draft.confidence)
     numbers = {each.place: number for number, each in enumerate(draft.citations, 1)}
     scores = {place: each.score for place, each in task.passages.items()}
     best_first = dict.fromkeys([*(each.place for each in draft.retrieved), *task.places])

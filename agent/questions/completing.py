@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from heapq import nlargest
+from itertools import filterfalse
 
 from agent.answering.draft import Draft
 from agent.answering.excerpts import Excerpt, excerpts
@@ -25,20 +26,26 @@ def completed(task: Task) -> str:
     question = task.question.typed
     if not task.turns or not follow_ups.leans_on_earlier(question):
         return question
-    if subject := follow_ups.new_subject(question):
-        return _with_new_subject(task, subject, _anchor(task)[0])
-    return with_earlier_subject(task)
+    return _current(task, question) if follow_ups.new_subject(question) else with_earlier_subject(task)
 
 
 def with_earlier_subject(task: Task) -> str:
+    return follow_ups.with_subject(task.question.typed, _current(task))
+
+
+def _current(task: Task, *latest: str) -> str:
+    """The last question that stood alone, with the last subject and the last year that were named since."""
     anchor, since = _anchor(task)
-    subject = next(filter(None, map(follow_ups.new_subject, reversed(since))), None)
-    return follow_ups.with_subject(task.question.typed, _with_new_subject(task, subject, anchor) if subject else anchor)
+    named = list(filter(None, map(follow_ups.new_subject, reversed([*since, *latest]))))
+    subject = next(filterfalse(follow_ups.is_year, named), None)
+    whole = _with_new_subject(task, subject, anchor) if subject else anchor
+    year = next(filter(follow_ups.is_year, named), None)
+    return follow_ups.in_year(year, whole) if year else whole
 
 
 def focused(task: Task, evidence: Evidence) -> Evidence:
     """Where some excerpts name a follow-up's new subject, the others are out of the running."""
-    if not task.turns or not (subject := follow_ups.new_subject(task.question.typed)):
+    if not task.turns or not (subject := follow_ups.new_subject(task.question.typed)) or follow_ups.is_year(subject):
         return evidence
     anchor = _anchor(task)[0]
     if not (kept := [each for each in evidence.candidates if _names(each.excerpt, subject, anchor)]):
@@ -52,6 +59,8 @@ def is_to_the_point(task: Task, evidence: Evidence, draft: Draft) -> bool:
     if draft.status != "answered":
         return False
     subject = follow_ups.new_subject(task.question.typed)
+    if subject and follow_ups.is_year(subject):  # the edition of that year need not name it
+        return True
     own = follow_ups.own_words(subject or task.question.typed) - follow_ups.own_words(_anchor(task)[0])
     if 2 * len(own & _words_of(draft)) >= len(own):
         return True

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import partial
 
 from agent.answering import quoting, ranking
@@ -12,6 +13,7 @@ from agent.citations.checking import cite
 from agent.questions import completing
 from agent.questions.task import Task
 from privacy import vault
+from ragtrail.common.text.characters import is_chinese
 from ragtrail.common.text.questions import LONGEST_QUESTION
 from ragtrail.common.text.scrubbed import joined, rewritten
 from retrieval.passages import Passage
@@ -29,7 +31,8 @@ def gather(task: Task, asked: Sequence[str], also: Sequence[Sequence[str]] = ())
 
     def one(question: str, wordings: Sequence[str]) -> Evidence:
         typed, *others = (vault.restore(each, task.typed)[:LONGEST_QUESTION] for each in (question, *wordings))
-        return ranking.search(task.searcher, task.scope, typed, task.steps, also=others, people=people)
+        evidence = ranking.search(task.searcher, task.scope, typed, task.steps, also=others, people=people)
+        return replace(evidence, passages=_alternating(evidence.passages, typed))
 
     also = [*also, *[()] * len(asked)]
     if len(asked) == 1:
@@ -39,6 +42,16 @@ def gather(task: Task, asked: Sequence[str], also: Sequence[Sequence[str]] = ())
             found = list(pool.map(one, asked, also))
     task.saw(passage for evidence in found for passage in evidence.passages)
     return found
+
+
+def _alternating(passages: Sequence[Passage], question: str) -> list[Passage]:
+    """One in the asker's language follows each in the other, which outranks it wherever no keyword matches."""
+    waiting, ordered = list(passages), list[Passage]()
+    while waiting:
+        is_due = bool(ordered) and is_chinese(ordered[-1].text) != is_chinese(question)
+        own = (index for index, each in enumerate(waiting) if is_chinese(each.text) == is_chinese(question))
+        ordered.append(waiting.pop(next(own, 0) if is_due else 0))
+    return ordered
 
 
 def quote(task: Task, found: Sequence[Evidence] = ()) -> Draft:

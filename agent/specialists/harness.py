@@ -1,9 +1,10 @@
 """Running the agents for one question: it gives them their sources, model and tools, and quotes when they fail."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
 from itertools import chain
 
+from agent.answering import differences
 from agent.answering.draft import Draft
 from agent.answering.phrases import say
 from agent.answering.ranking import Evidence
@@ -138,7 +139,8 @@ class Harness:
             return draft, None
         if outcome.status == "answered":
             task.notes += [say("shortened", task.question.typed)] if outcome.is_shortened else []
-            return Draft("answered", outcome.text, outcome.citations), outcome
+            draft = Draft("answered", outcome.text, outcome.citations)
+            return draft if spec.returns else reduce(differences.noted, found, draft), outcome
         if tools.remembered:
             return self._said("remembered", "answered"), None
         if outcome.status == "needs_human":

@@ -45,9 +45,9 @@ class Details(TypedDict, total=False):
     category: str
     intent: str
     questions: list[str]
-    # search, quote
+    # search, quote, conclude
     hits: int
-    confidence: float
+    confidence: float | None
     # model
     messages: list[Message]
     tools: list[str]

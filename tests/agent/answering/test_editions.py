@@ -1,9 +1,13 @@
 """Answers heed which edition of a document is in force."""
 
 import os
+import re
 from datetime import UTC, datetime
 
 import pytest
+
+from ragtrail.common.text.characters import is_chinese
+from tests.scripted_model import ScriptedModel, said
 
 YEAR = datetime.now(UTC).year
 # Each group's outdated files are written last, so that their times would mislead.
@@ -94,3 +98,30 @@ def test_an_edition_that_the_asker_may_not_read_is_not_mentioned(office):
     office.sync()
     office.sync("board")
     assert office.ask("How much does a parking permit cost?", "bo")["answer"].endswith("40 euros a month. [1]")
+
+
+def test_a_follow_up_that_names_a_year_keeps_the_last_subject(site):
+    session = site.ask("What is the hotel limit?", new_session=True)["session"]
+    assert "55 euros" in site.ask("And a parking permit?", session=session)["answer"]
+    assert "40 euros" in site.ask(f"And in {YEAR - 3}?", session=session)["answer"]
+
+
+@pytest.mark.parametrize(
+    ("price", "note"), [(55, "earlier edition differs: docs/parking.md"), (40, "differs: docs/parking-change.md")]
+)
+def test_a_models_answer_names_the_edition_that_differs(site, price, note):
+    def reply(request):
+        number = re.findall(r"\[(\d+)\]", said(request).partition(f"{price} euros")[0])[-1]
+        return f"A parking permit costs {price} euros a month [{number}]."
+
+    with ScriptedModel(reply) as model:
+        site.configure(llm=model.settings(passages=30))
+        answer = site.ask("How much does a parking permit cost?")
+    site.configure(llm=None)
+    assert (answer["fallback"], len(answer["citations"])) == (None, 2)
+    assert answer["answer"].endswith(f"{note} [2].")
+
+
+@pytest.mark.parametrize("question", ["What is the dress code?", "有没有股票期权？"])
+def test_half_of_the_closest_passages_are_in_the_askers_language(site, question):
+    assert sum(is_chinese(each["text"]) == is_chinese(question) for each in site.ask(question)["closest"]) >= 2

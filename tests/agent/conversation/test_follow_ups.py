@@ -3,6 +3,8 @@
 import pytest
 
 from agent.conversation import follow_ups
+from tests.agent.specialists.test_harness import steps
+from tests.scripted_model import ScriptedModel, Turn
 
 LEAVE, HOTEL = "How many days of annual leave do I get?", "What is the hotel limit?"
 FILES = {
@@ -79,3 +81,12 @@ def test_a_whole_question_stands_alone(question):
 )
 def test_a_follow_up_borrows_the_earlier_subject(question, completed):
     assert follow_ups.with_subject(question, "What is the hotel limit in France?") == completed
+
+
+def test_the_record_ends_on_the_confidence_of_an_answer_of_several_quotes(site):
+    with ScriptedModel({"questions": [HOTEL, LEAVE]}, Turn(finish="content_filter")) as model:
+        site.configure(llm=model.settings())
+        answer = site.ask(f"{HOTEL} {LEAVE}")
+    site.configure(llm=None)
+    figures = [each["confidence"] for name in ("quote", "conclude") for each in steps(site, answer, name)]
+    assert len(figures) > 1 and figures[-1] == min(figures) == answer["confidence"]

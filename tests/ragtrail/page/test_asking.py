@@ -90,6 +90,15 @@ def test_an_unsure_answer_shows_its_closest_passages_also_when_reopened(visit, l
     expect(tab.get_by_role("dialog").locator("mark").last).to_contain_text("180 euros")
 
 
+def test_a_follow_up_that_was_tried_in_two_ways_keeps_its_confidence_when_reopened(visit):
+    tab = visit("bo")
+    tab.ask(LEAVE)
+    fresh = tab.ask("What about pets?").locator(".confidence").text_content()
+    tab.reload()
+    expect(tab.locator(".confidence")).to_have_count(2)
+    expect(tab.locator(".confidence").last).to_have_text(fresh)
+
+
 def test_a_sure_answer_folds_its_closest_passages_away(visit):
     turn = visit("bo").ask(LEAVE)
     expect(turn.locator(".confidence")).to_have_text(re.compile(r"^Confidence \d\d%$"))

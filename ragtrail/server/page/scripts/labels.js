@@ -27,6 +27,7 @@ export function stepName(step) {
     search: t("Searching the documents"),
     rerank: t("Ranking passages"),
     quote: t("Choosing what to quote"),
+    conclude: t("Putting the answer together"),
     model: t("Asking the language model"),
     tool: t("Calling a tool"),
     check: t("Checking citations"),

@@ -37,6 +37,7 @@ export default {
   "Starting the agent": "启动智能体",
   "Searching the documents": "检索文档",
   "Ranking passages": "段落排序",
+  "Putting the answer together": "汇总回答",
   "Choosing what to quote": "选取引文",
   "Asking the language model": "调用语言模型",
   "Calling a tool": "调用工具",

@@ -48,10 +48,9 @@ function drawLines(text, inline) {
   return drawn;
 }
 
-/** A recorded answer keeps it in its steps, where several quotations leave no one figure for the whole. */
+/** A recorded answer keeps it in its steps, where the last figure is that of the whole. */
 function confidence(record) {
-  const quotes = record.steps?.filter((each) => each.step === "quote") ?? [];
-  const chance = record.confidence ?? (quotes.length === 1 ? quotes[0].confidence : null);
+  const chance = record.confidence ?? record.steps?.findLast((each) => ["quote", "conclude"].includes(each.step))?.confidence;
   if (typeof chance !== "number" || record.answer === null) return null;
   const [isSure, share] = [record.status === "answered", percent(Math.min(chance, 0.99))];
   const label = isSure ? badge("plain", t("Confidence {share}", { share })) : badge("warning", t("Not sure: confidence {share}", { share }));

@@ -14,6 +14,7 @@ from catalog.documents import indexes, overview
 from catalog.notices import outbox
 from catalog.schema.knowledge import Batch, Source, batches, contents, documents, sources, versions
 from catalog.store import Catalog
+from governance import synced_rights
 from governance.alerts.conditions import retired_sources
 from ragtrail.results.status import Problem, ReaderRule, SourceStatus, SourceSummary
 from retrieval.likeness import near_groups
@@ -88,6 +89,9 @@ def _for_the_operator(catalog: Catalog, db: sa.Connection, found: SourceStatus, 
         "rules": [ReaderRule.model_validate(rule) for rule in rules.source.rules],
         "empty_groups": rules.empty_groups,
     }
+    if stored and stored.rights_key:
+        listed = ["everyone"] if rules.source.readers is None else more["readers"]
+        return found.model_copy(update=more | {"readers": listed, "rights": synced_rights.status(catalog, db, stored)})
     return found.model_copy(update=more)
 
 

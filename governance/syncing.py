@@ -24,6 +24,7 @@ from governance.retention import clock, expiry
 from pipelines import sync as pipeline
 from pipelines.batch import Batch, add_counts
 from pipelines.preview import preview
+from pipelines.steps import listing
 from pipelines.tables import updating
 from ragtrail.common.errors import RagtrailError, UsageError, describe
 from ragtrail.results.sources import BatchSummary, Synced, SyncFailure
@@ -64,8 +65,8 @@ def sync(catalog: Catalog, projection: Projection, source: str, *, allow_deletes
             raise
         return pipeline.summary(batch.row()).model_copy(update={"error": str(error)})
     tables = updating.update(catalog, source)
-    failure = next((each.error for each in tables if each.error), None)
-    return pipeline.summary(batch.row()).model_copy(update={"error": failure, "tables": tables})
+    summary, failure = pipeline.summary(batch.row()), next((each.error for each in tables if each.error), None)
+    return summary.model_copy(update={"error": summary.error or failure, "tables": tables})
 
 
 @contextmanager
@@ -99,7 +100,7 @@ def run_step(batch: Batch, projection: Projection, step: Step, shared: Counts | 
         counts["seconds"] = round(counts.get("seconds", 0) + time.perf_counter() - started, 3)
         batch.record_step(step, counts)
         if step == "indexed":
-            batch.end()
+            batch.end(listing.shortfall(batch.row().steps.get("files", {}).get("gaps", {})))
         return counts
     except Exception as error:
         failure = (UsageError if isinstance(error, UsageError) else RagtrailError)(describe(error))

@@ -19,7 +19,8 @@ from catalog.schema import knowledge
 from catalog.schema.base import now
 from catalog.schema.knowledge import Counts, Step, Trigger, batch_files, batches, documents, sources
 from catalog.store import Catalog
-from pipelines.sources import Source, open_source
+from pipelines.sources import Source
+from pipelines.sources.opening import open_with_state
 from privacy.scrubber import Scrubber
 from ragtrail.common import space
 from ragtrail.common.errors import RagtrailError
@@ -93,7 +94,7 @@ class Batch:
 
     @cached_property
     def source(self) -> Source:
-        return open_source(self.rules.source, self.catalog.home)
+        return open_with_state(self.catalog, self.rules)
 
     def close(self) -> None:
         if "source" in vars(self):

@@ -1,13 +1,15 @@
 """What a sync would do, without doing it."""
 
 from collections import Counter
+from contextlib import closing
 
 from catalog import rows
 from catalog.access.rules import Rules
 from catalog.schema.knowledge import Document
 from catalog.store import Catalog
 from pipelines import parsers
-from pipelines.sources import Source, open_source
+from pipelines.sources import Source
+from pipelines.sources.opening import open_with_state
 from pipelines.steps.fetching import file_hash
 from pipelines.steps.listing import Listed, survey
 from ragtrail.common.text.characters import printable
@@ -17,7 +19,11 @@ from ragtrail.results.sources import BatchSummary, Outcome, PlannedFile
 def preview(catalog: Catalog, name: str) -> BatchSummary:
     """The summary names each affected file. It is for the operator's eyes, and nothing of it is stored."""
     rules = Rules(catalog.settings, name)
-    source = open_source(rules.source, catalog.home)
+    with closing(open_with_state(catalog, rules)) as source:
+        return _preview(catalog, rules, source)
+
+
+def _preview(catalog: Catalog, rules: Rules, source: Source) -> BatchSummary:
     listing = survey(catalog, rules, source)
     known = {row.id: row for row in rows.find(catalog, Document, rules.documents)}
     files = [
@@ -31,7 +37,9 @@ def preview(catalog: Catalog, name: str) -> BatchSummary:
         if outcome != "unchanged"
     ]
     counts = Counter[str](outcome for _, outcome, _ in files)
-    return BatchSummary.model_validate({"id": None, "source": name, "files": affected, **counts})
+    return BatchSummary.model_validate(
+        {"id": None, "source": rules.name, "error": listing.shortfall, "files": affected, **counts}
+    )
 
 
 def _outcome(

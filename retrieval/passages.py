@@ -14,6 +14,7 @@ from catalog import rows
 from catalog.access.identity import Identity
 from catalog.audit import chain
 from catalog.documents.freshness import is_fresh
+from catalog.documents.labels import Label
 from catalog.schema.agents import Place
 from catalog.schema.knowledge import chunks, contents, documents, sources, versions
 from catalog.settings.pii import PiiPolicy
@@ -44,10 +45,11 @@ _WITH_CONTACTS = (
     sa.select(contents.c.text).filter_by(id=sa.bindparam("id")).where(contents.c.format.in_(contacts.FORMATS))
 )
 _SAME_NAME = (
-    *("source", "content", "batch", "owner", "readers", "modified"),
+    *("source", "content", "batch", "owner", "readers", "rights", "modified"),
     *("heading", "context", "page", "start", "end", "text"),
 )
-_AS_STORED = {"document", "document_id", "version", "stale", *_SAME_NAME} - {"content", "readers"}
+_AS_STORED = {"document", "document_id", "version", "stale", *_SAME_NAME} - {"content", "readers", "rights"}
+_NO_LABEL = Label()
 _RETIRED = SourceSettings.model_construct(location="", owner="", pii=PiiPolicy.model_construct(show=()))
 
 
@@ -61,6 +63,8 @@ class Stored(NamedTuple):
     path: bytes
     owner: str
     readers: tuple[str, ...]
+    rights: str | None
+    label: bytes | None
     outdated: bool
     last_success: datetime | None
     number: int
@@ -109,6 +113,8 @@ class Passage:
     end: int
     text: ScrubbedText
     title: str = ""  # scrubbed; empty if no heading stands over the whole document
+    rights: str | None = None
+    label: Label = field(default=_NO_LABEL, repr=False)
     score: float = 0.0
     revealed: bool = False
     policy: PiiPolicy = field(default_factory=PiiPolicy, repr=False)
@@ -154,6 +160,7 @@ class Passage:
         """Models get pseudonyms throughout, and no link that holds a value."""
         plain_path = all(for_people and self.shows(match["type"]) for match in PLACEHOLDER.finditer(self.document))
         plain_link = plain_path and all(for_people and self.shows(kind) for kind in self.in_link)
+        plain_title = plain_path and all(for_people and self.shows(kind) for kind in self.label.in_title)
         display = self.display if for_people else str
         name = f"{self.source}/{self.path}" if plain_path else self.document
         return results.Passage(
@@ -162,7 +169,7 @@ class Passage:
             display=display(self.text),
             display_heading=display(self.heading),
             display_document=name,
-            title=display(self.title) or PurePosixPath(name).stem,
+            title=(plain_title and self.label.title) or display(self.title) or PurePosixPath(name).stem,
             score=round(self.score, 4),
         )
 
@@ -181,6 +188,8 @@ def assemble(catalog: Catalog, db: sa.Connection, identity: Identity, stored: It
     for row, text in readable:
         source, path = settings.sources.get(row.source, _RETIRED), printable(keys.unseal(row.path))
         link, *in_link = keys.unseal(row.url).split("\n") if row.url else [""]
+        if (label := Label.of(keys, row.label)).link:
+            link, in_link = label.link, list(label.in_link)
         passages.append(
             Passage(
                 **{name: getattr(row, name) for name in _SAME_NAME},
@@ -188,6 +197,7 @@ def assemble(catalog: Catalog, db: sa.Connection, identity: Identity, stored: It
                 document_id=row.id,
                 version=row.number,
                 title=_title(row),
+                label=label,
                 stale=row.outdated or not is_fresh(row.last_success, source.fresh_within),
                 policy=source.pii,
                 originals={name: value for name, value in originals[row.content].items() if name in text},

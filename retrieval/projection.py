@@ -9,6 +9,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from catalog import rows
+from catalog.access.identity import Identity
 from catalog.database import count, in_groups
 from catalog.documents import indexes
 from catalog.documents.indexes import ActiveIndex, IndexRow
@@ -18,7 +19,7 @@ from catalog.schema.knowledge import indexes as index_table
 from catalog.store import Catalog
 from privacy import vault
 from ragtrail.common import progress
-from retrieval.index import Index, Point, Tags, embedded_names, open_index
+from retrieval.index import Index, Point, Tags, Where, embedded_names, open_index
 from retrieval.model_text import searchable
 from retrieval.terms import Terms
 
@@ -33,6 +34,7 @@ class ServedChunk(NamedTuple):
     tenant: str
     source: str
     readers: tuple[str, ...]
+    rights: str | None
     owner: str
     version: int
     batch: str
@@ -48,8 +50,23 @@ def served_chunks(index: IndexRow, *columns: sa.ColumnElement[object] | sa.Table
 
 
 def tags_of(chunk: ServedChunk) -> Tags:
-    names = {"tenant": chunk.tenant, "source": chunk.source, "owner": chunk.owner, "batch": chunk.batch}
-    return {**names, "version": chunk.version, "document": chunk.id, "readers": list(chunk.readers)}
+    names: Tags = {"tenant": chunk.tenant, "batch": chunk.batch, "version": chunk.version, "document": chunk.id}
+    return {**names, **_access_tags(chunk.source, chunk.rights, chunk.readers, chunk.owner)}
+
+
+def _access_tags(source: str, rights: str | None, readers: Sequence[str], owner: str) -> Tags:
+    """A document with rights of its own is not found under its source's name, only under its access list's."""
+    return {"source": source if rights is None else [f"{source}#", rights], "readers": list(readers), "owner": owner}
+
+
+def allowed_for(identity: Identity) -> Where:
+    """The points that someone may find."""
+    where = {"tenant": [identity.tenant], "source": list(identity.sources)}
+    if identity.is_operator:
+        where["source"] += [f"{name}#" for name in identity.sources]
+        return where
+    where["source"] += sorted(each for each in identity.usable_rights if each.partition("#")[0] in identity.sources)
+    return where | {"readers": identity.principals}
 
 
 class Projection:
@@ -154,9 +171,9 @@ class Projection:
     def _retag(self, db: sa.Connection, index: Index, ids: Sequence[str]) -> None:
         alike = defaultdict(list)
         for row in db.execute(sa.select(documents).where(documents.c.id.in_(ids))):
-            alike[row.readers, row.owner].append(row.id)
-        for (readers, owner), members in alike.items():
-            index.retag({"document": members}, {"readers": list(readers), "owner": owner})
+            alike[row.source, row.rights, row.readers, row.owner].append(row.id)
+        for access, members in alike.items():
+            index.retag({"document": members}, _access_tags(*access))
 
     def drop(self, row: IndexRow) -> None:
         """Remove an index that no longer serves: first its points, then the record that would let us retry."""

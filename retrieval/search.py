@@ -22,11 +22,11 @@ from ragtrail.common.text.characters import is_chinese
 from ragtrail.common.text.questions import checked
 from ragtrail.common.text.scrubbed import ScrubbedText, rewritten
 from retrieval import passages, point_ids, validity
-from retrieval.index import Scores, Where
+from retrieval.index import Scores
 from retrieval.model_questions import embedded, for_reranker, may_reword
 from retrieval.model_text import embeddable
 from retrieval.passages import WIDEST_GAP, Passage, Stored
-from retrieval.projection import Projection
+from retrieval.projection import Projection, allowed_for
 from retrieval.reranking import DEEPEST, Reranking
 from retrieval.terms import Sparse
 from retrieval.wording.glossary import Glossary, expand
@@ -168,7 +168,7 @@ class Searcher:
         queries = [self._query(index, identity, each) for each in wordings]
         points, allowed = (
             self._projection.index(index),
-            {**_allowed(identity), **({"document": [document]} if document else {})},
+            {**allowed_for(identity), **({"document": [document]} if document else {})},
         )
         candidates = max(_CANDIDATES, 2 * limit)
         while True:
@@ -186,7 +186,7 @@ class Searcher:
         text, terms = self._expanded(identity, question), self._projection.terms
         pseudonyms = questions.possible_pseudonyms(self._catalog, identity, question)
         spelt = " ".join(in_every_script(text))
-        exact = self._projection.index(index).match(terms.exact(spelt, pseudonyms), _allowed(identity), 1)
+        exact = self._projection.index(index).match(terms.exact(spelt, pseudonyms), allowed_for(identity), 1)
         dense = embedded(self._catalog, identity.tenant, self._embedder(index), text)
         return _Query(dense, terms.of_question(spelt, pseudonyms), max(exact.values(), default=0), is_chinese(question))
 
@@ -220,11 +220,6 @@ def _stored(db: sa.Connection, index: ActiveIndex, points: Sequence[str]) -> dic
     }
     found = {row.id + row.key: Stored._make(row[:-1]) for row in db.execute(_LOAD, arguments)}
     return {point: found[point] for point in points if point in found}
-
-
-def _allowed(identity: Identity) -> Where:
-    where: dict[str, Sequence[str]] = {"tenant": [identity.tenant], "source": identity.sources}
-    return where if identity.is_operator else where | {"readers": identity.principals}
 
 
 def _fuse(by_meaning: Scores, by_keywords: Scores, exact: float, *, chinese: bool) -> Scores:

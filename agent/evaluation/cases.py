@@ -9,6 +9,7 @@ from ruamel.yaml import YAML
 
 from agent.specialists import specs
 from catalog.access.identity import Identity
+from catalog.access.synced import mapping
 from catalog.documents import names
 from catalog.schema.knowledge import Document
 from catalog.settings.agents import BUILT_IN_TOOLS
@@ -106,7 +107,7 @@ def resolve(catalog: Catalog, path: Path, cases: list[Case]) -> list[Resolved]:
     found: dict[str, Resolved] = {}
     for number, case in enumerate(cases, 1):
         try:
-            identity = Identity.recorded(catalog.settings, _tenant(catalog, case), case.user)
+            identity = mapping.recorded(catalog, _tenant(catalog, case), case.user)
             for text in (case.question, *case.after, *filter(None, [case.reference])):
                 checked(text)
             _require_agent_and_tools(catalog, identity.tenant, case)

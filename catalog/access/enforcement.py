@@ -5,21 +5,24 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from catalog import rows
 from catalog.access import leavers, readers
 from catalog.access.identity import Identity
 from catalog.access.rules import Rules
+from catalog.access.synced.mapping import Mapping
 from catalog.schema.base import now
-from catalog.schema.knowledge import sources
+from catalog.schema.knowledge import Source, sources
 from catalog.settings import Settings
 from catalog.store import Catalog
 from ragtrail.common.errors import NotFoundError
 
-_APPLIED = sa.select(sources.c.tenant, sources.c.name, sources.c.access_key)
+_SOURCES = sa.select(sources)
 
 
 class Access:
     def __init__(self, catalog: Catalog, forget: leavers.Forget) -> None:
         self._catalog, self._forget = catalog, forget
+        self._mapping = Mapping(catalog)
         self._settings: Settings | None = None
         self._rules: dict[tuple[str, str], Rules] = {}
         self._grace_ends: datetime | None = None
@@ -30,12 +33,12 @@ class Access:
 
     def identify(self, tenant: str | None, user: str) -> Identity:
         """Call this for every request: it is what makes a tightened rule hold from the next question."""
-        self.refresh()
+        stored = self.refresh()
         identity = Identity.of(self._catalog.settings, tenant, user)
         since, is_suspended = leavers.state(self._catalog, identity.tenant, user)
         if is_suspended and not self._catalog.settings.tenants:  # any name will do, but not a leaver's
             raise NotFoundError(f"User '{user}' is suspended; list them in ragtrail.yaml again, or remove them.")
-        return replace(identity, since=since)
+        return self._mapping.with_rights(replace(identity, since=since), stored)
 
     def admit(self, tenant: str | None, user: str) -> Identity:
         """Someone who need not be listed, since an identity provider speaks for them."""
@@ -44,18 +47,20 @@ class Access:
         except NotFoundError:
             whole = self.operator(tenant)
             since, _ = leavers.state(self._catalog, whole.tenant, user)
-            return replace(whole, user=user, is_operator=False, since=since)
+            return self._mapping.with_rights(replace(whole, user=user, is_operator=False, since=since))
 
     def is_suspended(self, tenant: str, user: str) -> bool:
         return leavers.state(self._catalog, tenant, user)[1]
 
-    def refresh(self) -> None:
+    def refresh(self) -> list[Source]:
         self.notice_departures()
-        applied = self._catalog.execute(_APPLIED).all()
-        for tenant, name, key in applied:
-            if (rules := self._rules.get((tenant, name))) and key.removesuffix(readers.UNCHECKED) != rules.key:
+        stored = rows.fetch(self._catalog, Source, _SOURCES)
+        for each in stored:
+            rules = self._rules.get((each.tenant, each.name))
+            if rules and each.access_key.removesuffix(readers.UNCHECKED) != rules.key:
                 with self._catalog.write() as db:
                     readers.apply_rules(self._catalog.keys, db, rules)
+        return stored
 
     def notice_departures(self) -> None:
         self._catalog.reload_settings()

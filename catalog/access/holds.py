@@ -8,7 +8,7 @@ keeps the readers that it had, until that setting is back or the operator accept
 from dataclasses import dataclass, replace
 from typing import Self
 
-from catalog.access.rules import OWNER, ROW, SOURCE, Grant, Readers, Rules
+from catalog.access.rules import OWNER, RIGHTS, ROW, SOURCE, Grant, Readers, Rules
 from catalog.schema.knowledge import Document
 
 
@@ -46,7 +46,9 @@ def _regranted(old: Standing, grant: Grant) -> Standing:
     new = replace(old, granted_by=grant.by)
     if old.granted_by not in grant.settings:
         return replace(new, ceiling=old.readers, awaits=old.granted_by if old.ceiling is None else old.awaits)
-    if old.granted_by not in {grant.by, ROW, SOURCE, OWNER} and old.ceiling is None:  # one rule now hides another
+    if (
+        old.granted_by not in {grant.by, ROW, SOURCE, OWNER, RIGHTS} and old.ceiling is None
+    ):  # one rule now hides another
         return replace(new, ceiling=old.readers)
     return new
 

@@ -1,12 +1,13 @@
 """Who is asking, and what that lets them read."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Protocol, Self
 
 import sqlalchemy as sa
 
+from catalog.access.synced.lists import is_restricted
 from catalog.database import Queryable
 from catalog.schema.knowledge import documents, sources
 from catalog.settings import Settings
@@ -33,6 +34,8 @@ class Protected(Protocol):
     def source(self) -> str: ...
     @property
     def readers(self) -> tuple[str, ...]: ...
+    @property
+    def rights(self) -> str | None: ...
 
 
 def readers_of(source: SourceSettings) -> tuple[str, ...]:
@@ -53,6 +56,7 @@ class Identity:
     is_operator: bool = False  # sees the whole tenant
     is_in_public: bool = False  # asks before a group, so only what everyone may read can be used
     source_readers: tuple[tuple[str, tuple[str, ...]], ...] = ()  # of each source of the tenant, apart from its rules
+    rights: frozenset[str] = field(default=frozenset(), repr=False)  # the sources' own access lists that they meet
 
     def __post_init__(self) -> None:
         if self.is_operator != (self.user is None):
@@ -76,16 +80,15 @@ class Identity:
             raise NotFoundError(f"Unknown user '{user}'; add them under tenants.{tenant}.users in ragtrail.yaml.")
         return replace(whole, user=user, is_operator=False)
 
-    @classmethod
-    def recorded(cls, settings: Settings, tenant: str | None, user: str | None) -> Self:
-        """From a stored row or the operator's own case file, where the operator has no name."""
-        return cls.operator(settings, tenant) if user is None else cls.of(settings, tenant, user)
-
     @property
     def principals(self) -> list[str]:
         """The entries of a reader list that admit this user."""
         own = [] if self.is_in_public else [f"user:{self.user}", *(f"group:{group}" for group in self.groups)]
         return ["everyone", *(name for name in own if "\n" not in name)]
+
+    @property
+    def usable_rights(self) -> frozenset[str]:
+        return frozenset(each for each in self.rights if not is_restricted(each)) if self.is_in_public else self.rights
 
     @property
     def open_sources(self) -> list[str]:
@@ -121,7 +124,8 @@ class Identity:
         return replace(self, sources=tuple(known))
 
     def may_read(self, document: Protected) -> bool:
-        admitted = self.is_operator or not set(document.readers).isdisjoint(self.principals)
+        has_rights = document.rights is None or document.rights in self.usable_rights
+        admitted = self.is_operator or (has_rights and not set(document.readers).isdisjoint(self.principals))
         return admitted and document.tenant == self.tenant and document.source in self.sources
 
     def manages(self) -> sa.ColumnElement[bool]:
@@ -133,6 +137,9 @@ class Identity:
         condition = (documents.c.tenant == self.tenant) & documents.c.source.in_(self.sources)
         if self.is_operator:
             return condition
+        # Written out, since there may be more than a statement can have parameters.
+        met = sa.bindparam(None, sorted(self.usable_rights), sa.Text, expanding=True, literal_execute=True)
+        condition &= documents.c.rights.is_(None) | (documents.c.rights.in_(met) if self.rights else sa.false())
         # LIKE would ignore letter case on SQLite, and give `%` and `_` in a name a meaning.
         readers = sa.type_coerce(documents.c.readers, sa.Text)
         return condition & sa.or_(*(sa.func.replace(readers, f"\n{name}\n", "") != readers for name in self.principals))

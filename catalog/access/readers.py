@@ -9,6 +9,7 @@ from catalog import rows
 from catalog.access import holds
 from catalog.access.holds import Standing
 from catalog.access.rules import Readers, Rules
+from catalog.access.synced.lists import is_restricted
 from catalog.audit import chain
 from catalog.database import insert_new
 from catalog.documents import indexes
@@ -117,14 +118,15 @@ def _narrow_former_names(db: sa.Connection, rules: Rules) -> None:
     moves = indexes.NEWEST.join(later, later.c.content == versions.c.content).join(
         place, place.c.id == later.c.document
     )
-    query = sa.select(documents.c.id, documents.c.readers, place.c.readers).select_from(moves)
+    query = sa.select(documents.c.id, documents.c.readers, place.c.readers, place.c.rights).select_from(moves)
     query = query.where(documents.c.tenant == rules.source.tenant, documents.c.state == "deleted")
+    query = query.where(documents.c.rights.is_(None))  # one with rights is closed when it is deleted
     query = query.where((later.c.created >= versions.c.ended) | elsewhere)
     query = query.where((documents.c.source == rules.name) | (place.c.source == rules.name))
     # Again until nothing changes, since a file may have moved more than once.
     while too_wide := [
         {"which": document, "readers": readers, "ceiling": readers, "awaits": None}
-        for document, old, new in db.execute(query)
-        if set(readers := rules.narrower(new, old)) != set(old)
+        for document, old, new, rights in db.execute(query)
+        if set(readers := rules.narrower(() if is_restricted(rights) else new, old)) != set(old)
     ]:
         db.execute(sa.update(documents).where(documents.c.id == sa.bindparam("which")), too_wide)

@@ -15,7 +15,9 @@ from catalog.settings import Settings
 from catalog.settings.sources import Rule
 
 #: The settings, other than rules, from which a file's readers can come. A rule goes by a digest of its path.
-ROW, SOURCE, OWNER = "row", "source", "owner"
+ROW, SOURCE, OWNER, RIGHTS = "row", "source", "owner", "rights"
+#: A file's own readers where its source has rights. By default, the settings then take nobody away.
+SYNCED = ("synced",)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,9 +53,9 @@ class Rules:
         """`own` is the readers that the source itself gives the file."""
         choices = [
             *((name, rule.readers) for matches, name, rule in self._rules if matches(path)),
-            (ROW, own),
+            (ROW, None if own == SYNCED else own),
             (SOURCE, self.source.readers),
-            (OWNER, (f"user:{self.source.owner}",)),
+            (RIGHTS, ("everyone",)) if own == SYNCED else (OWNER, (f"user:{self.source.owner}",)),
         ]
         applying = [(name, readers) for name, readers in choices if readers is not None]
         return self._within_archives(
@@ -74,6 +76,10 @@ class Rules:
     @property
     def readers(self) -> Readers:
         return readers_of(self.source)
+
+    def number(self, name: str) -> int:
+        """That of the rule which goes by this name in a grant."""
+        return next(number for number, (_, each, _) in enumerate(self._rules, 1) if each == name)
 
     def idle(self, paths: Collection[str]) -> list[Rule]:
         """The rules that must match a file, and do not."""

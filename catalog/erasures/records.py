@@ -70,7 +70,7 @@ def any_erased(db: sa.Connection, tenant: str, ids: Collection[str]) -> bool:
 
 def leave_tombstones(keys: Keys, db: sa.Connection, ids: Sequence[str]) -> None:
     """Leave of these documents only that they were there. Their texts are then unused, for a sweep to delete."""
-    nameless = {"name": documents.c.source + f"/{ERASED}", "path": keys.seal(ERASED)}
+    nameless = {"name": documents.c.source + f"/{ERASED}", "path": keys.seal(ERASED), "label": None}
     blank = {"state": "erased", "file_hash": None, "stamp": "", "problem": None, "outdated": False}
     db.execute(sa.update(documents).where(documents.c.id.in_(ids)).values(nameless | blank))
     theirs = sa.update(versions).where(versions.c.document.in_(ids))

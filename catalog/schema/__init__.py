@@ -10,6 +10,7 @@ from catalog.schema import (
     notices,
     operations,
     registry,
+    synced,
     tables,
     verified,
 )
@@ -26,6 +27,7 @@ __all__ = [
     "notices",
     "operations",
     "registry",
+    "synced",
     "tables",
     "verified",
 ]

@@ -29,6 +29,9 @@ class Source(NamedTuple):
     last_attempt: datetime | None
     last_success: datetime | None
     error: str | None
+    rights_key: Annotated[str, column(server_default="")] = ""  # a digest of its own rights; empty if it has none
+    rights_checked: datetime | None = None
+    rights_error: str | None = None
 
 
 sources = table("sources", Source)
@@ -45,6 +48,7 @@ class Counts(TypedDict, total=False):
     files: int
     to_read: int
     excluded: dict[str, int]  # by reason
+    gaps: dict[str, int]  # parts that could not be listed, by reason
     hashed: int  # "deduplicated"
     duplicates: int
     read: int  # "scrubbed"
@@ -100,6 +104,11 @@ class Document(NamedTuple):
     outdated: Annotated[bool, column(default=False)] = False  # the source holds something newer than `version`
     problem: str | None = None
     retired: datetime | None = None  # since when its owner has kept it out of answers
+
+    rights: str | None = None  # the access list that a reader must meet as well, if its source has rights
+    next_rights: str | None = None  # wider ones, which wait for the version with the next stamp
+    next_stamp: str | None = None
+    label: bytes | None = None  # encrypted: the title and link that its source gives it
 
 
 documents = table("documents", Document, sa.Index(None, "tenant", "source"), sa.Index(None, "name"))

@@ -9,7 +9,7 @@ from catalog.settings.base import Name, Section, suggestion
 from catalog.settings.models import Models
 from catalog.settings.operations import Notify, Workers
 from catalog.settings.people import Tenant
-from catalog.settings.server import Channels, Server
+from catalog.settings.server import Channels, Oidc, Proxy, Server
 from catalog.settings.sources import SourceSettings
 from catalog.settings.storage import Retention, Storage
 from catalog.settings.tables import TableSettings
@@ -91,6 +91,11 @@ class Settings(Section):
 
     def tenant(self, name: str) -> Tenant:
         return self.tenants.get(name) or Tenant()
+
+    def admitting(self, tenant: str) -> list[Oidc | Proxy]:
+        """The ways in which someone who is not listed can sign in to a tenant."""
+        ways: list[Oidc | Proxy] = [*self.server.oidc, *filter(None, [self.server.proxy])]
+        return [way for way in ways if way.admit_unlisted and way.tenant in {None, tenant}]
 
     def choose_tenant(self, name: str | None) -> str:
         """The tenant that was asked for, or the only one."""

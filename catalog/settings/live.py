@@ -121,9 +121,9 @@ def _fewer_users(tenant: Tenant, written: dict[str, Any] | None) -> Tenant:
             new = User.model_validate(written[name])
             kept = {
                 each: tuple(one for one in getattr(old, each) if one in getattr(new, each))
-                for each in ("groups", "roles")
+                for each in ("groups", "roles", "email")
             }
-            users[name] = old.model_copy(update=kept)
+            users[name] = old.model_copy(update=kept | {"accounts": dict(old.accounts.items() & new.accounts.items())})
     return tenant.model_copy(update={"users": users})
 
 

@@ -1,8 +1,9 @@
 """Tenants and the people in them."""
 
+import re
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, model_validator
 
 from catalog.settings.base import OneOrMany, Section, Words
 
@@ -17,12 +18,21 @@ def _quoted(value: object) -> object:
     return value
 
 
+def _address(value: str) -> str:
+    if not re.fullmatch(r"[^@\s]+@[^@\s]+", value):
+        raise ValueError("write a whole mail address")
+    return value
+
+
+Address = Annotated[str, AfterValidator(_address)]
 ChatId = Annotated[str, BeforeValidator(_quoted)]
 
 
 class User(Section):
     groups: Words = ()
     roles: Annotated[tuple[Role, ...], OneOrMany] = ()
+    email: Annotated[tuple[Address, ...], OneOrMany] = ()
+    accounts: dict[str, ChatId] = {}  # their id at each source
     feishu: ChatId | None = None
     dingtalk: ChatId | None = None
 
@@ -32,12 +42,14 @@ class Tenant(Section):
     glossary: dict[str, Words] = {}
 
     @model_validator(mode="after")
-    def _chat_ids_name_one_person(self) -> Self:
-        for platform in PLATFORMS:
-            holders: dict[str, str] = {}
-            for name, user in self.users.items():
-                if (chat_id := getattr(user, platform)) and holders.setdefault(chat_id, name) != name:
-                    raise ValueError(f"'{holders[chat_id]}' and '{name}' have the same {platform} id; correct one")
+    def _ids_name_one_person(self) -> Self:
+        holders: dict[tuple[str, str], str] = {}
+        for name, user in self.users.items():
+            ids = [(f"{platform} id", getattr(user, platform)) for platform in PLATFORMS]
+            ids += [(f"account at '{source}'", id) for source, id in user.accounts.items()]
+            for kind, id in [*ids, *(("mail address", each.lower()) for each in user.email)]:
+                if id and (holder := holders.setdefault((kind, id), name)) != name:
+                    raise ValueError(f"'{holder}' and '{name}' have the same {kind}; correct one")
         return self
 
     def user_in_chat(self, platform: Platform, chat_ids: tuple[str, ...]) -> str | None:

@@ -43,6 +43,11 @@ class Oidc(SingleSignOn):
     groups_claim: str = "groups"
     header: str | None = None
 
+    @property
+    def names_addresses(self) -> bool:
+        """Whether a user's name is an address that is theirs. Other claims may be the user's to choose."""
+        return self.user_claim in {"email", "upn"}
+
 
 class Proxy(SingleSignOn):
     """A sign-on proxy that is believed for its network address alone."""
@@ -50,6 +55,10 @@ class Proxy(SingleSignOn):
     addresses: Annotated[tuple[IPvAnyNetwork, ...], OneOrMany, Field(min_length=1)]
     user_header: str = "X-Forwarded-User"
     groups_header: str | None = None
+
+    @property
+    def names_addresses(self) -> bool:
+        return "mail" in self.user_header.lower()
 
 
 class Server(Section):

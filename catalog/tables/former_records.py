@@ -33,6 +33,7 @@ class Former(NamedTuple):
     digest: str
     cells: dict[str, str]
     readers: tuple[str, ...]
+    rights: str | None
     decided: datetime | None  # none where it only lost a conflict
 
 
@@ -40,6 +41,7 @@ class Newest(NamedTuple):
     """A document's newest version."""
 
     readers: tuple[str, ...]
+    rights: str | None
     created: datetime
     file_hash: str | None
 

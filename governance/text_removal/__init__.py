@@ -14,6 +14,7 @@ from governance.text_removal.answers import Answers, AuditLog, Ratings
 from governance.text_removal.changes import ChangeDigests
 from governance.text_removal.contract import Edit, Edits, ErasedDocuments, ErasedUser, Expiry, R, Rewrite, StoredText
 from governance.text_removal.labels import Alerts, ExcludedPaths, KeyLabels, Links
+from governance.text_removal.synced import Labels, RemotePeople, SourceState
 from governance.text_removal.tables import TableDecisions, TableRecords
 from governance.text_removal.verified import GapVectors, VerifiedAnswers
 
@@ -25,6 +26,7 @@ _PERSONAL: Sequence[StoredText] = (Memories(), ToolCalls(), Usage())
 KINDS: Sequence[StoredText] = (
     *(*_PERSONAL, Prompts(), TableRecords(), TableDecisions(), KeyLabels(), Alerts(), Links()),
     *(ExcludedPaths(), VerifiedAnswers(), GapVectors(), ChangeDigests()),
+    *(Labels(), RemotePeople(), SourceState()),
     *(Ratings(), Answers(), AuditLog()),
 )
 Key = tuple[object, ...]

@@ -10,7 +10,8 @@ from catalog.settings.schedule import MANUAL
 from pipelines.orchestration.assets import downstream
 from pipelines.orchestration.assets.sources import sync_assets
 from pipelines.orchestration.names import SOURCE_TAG, Pipeline, all_pipelines
-from pipelines.orchestration.triggers import sensors
+from pipelines.orchestration.triggers import rights, sensors
+from pipelines.sources.opening import has_rights
 
 _EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -26,6 +27,7 @@ def build(home: Path) -> dg.Definitions:
     settings = file.load(home)
     return dg.Definitions.merge(
         *(_of_source(home, settings, pipeline) for pipeline in all_pipelines(settings)),
+        *(rights.definitions(home, pipeline) for pipeline in all_pipelines(settings) if has_rights(pipeline.source)),
         dg.Definitions(
             assets=downstream.agents(settings),
             sensors=[sensors.report_sensor(home)],
@@ -40,10 +42,11 @@ def _of_source(home: Path, settings: Settings, pipeline: Pipeline) -> dg.Definit
     job = dg.define_asset_job(
         pipeline.job_name, assets, description=f"Sync source '{pipeline.name}'.", tags={SOURCE_TAG: pipeline.slug}
     )
+    line = pipeline.source.schedule
     return dg.Definitions(
         assets=assets,
         jobs=[job],
-        schedules=[] if pipeline.source.schedule == MANUAL else [sensors.schedule(pipeline)],
+        schedules=[] if line == MANUAL else [sensors.schedule(f"schedule_{pipeline.slug}", pipeline.job_name, line)],
         sensors=[sensors.source_sensor(home, pipeline)],
     )
 

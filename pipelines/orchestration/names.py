@@ -15,6 +15,7 @@ from catalog.settings.sources import SourceSettings
 from catalog.store import Catalog
 
 SOURCE_TAG, BATCH_TAG, RETRY_TAG = "ragtrail/source", "ragtrail/batch", "ragtrail/retry"
+RIGHTS_TAG = "ragtrail/rights"
 
 
 def slug(name: str, among: Collection[str] = ()) -> str:

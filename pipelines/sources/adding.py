@@ -13,8 +13,8 @@ from catalog.settings import Settings, file
 from catalog.settings.sources import SourceSettings
 from pipelines.sources import kinds, open_source
 from pipelines.sources.connecting.connected import Connected
-from pipelines.sources.connecting.contract import ConnectorWithRights
 from pipelines.sources.location import shown
+from pipelines.sources.opening import has_rights
 from ragtrail.common.errors import RagtrailError, UnavailableError, UsageError
 from ragtrail.results.sources import AddedSource
 
@@ -54,7 +54,7 @@ def add(
             kind.load().read_options(source)
         if check and "://" in location:
             _test(source, home)
-    return added.model_copy(update={"has_rights": kind and issubclass(kind.load(), ConnectorWithRights)})
+    return added.model_copy(update={"has_rights": has_rights(source)})
 
 
 def _test(settings: SourceSettings, home: Path) -> None:

@@ -21,9 +21,7 @@ class Entry:
     modified: datetime | None  # in UTC
     readers: tuple[str, ...] | None = None  # the row's own readers, where the source has such a column
     excluded: str | None = None  # why it is not read; an excluded folder is one entry
-    is_secret: bool = (
-        False  # excluded, and its path is for the operator alone: the source's rules do not say who may read it
-    )
+    is_secret: bool = False  # if it is excluded, its path is for the operator alone: no rule says who may read it
     hides_members: bool = False  # an archive that cannot be opened: what was in it may still be there
     is_gap: bool = False  # a folder that was not listed in full, for the reason in `excluded`
     handle: str = ""  # what a connector needs to fetch it, such as an id

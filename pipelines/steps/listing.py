@@ -1,7 +1,8 @@
 """Step one: list the source, and find what may have changed without reading anything."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import partial
 from posixpath import basename
@@ -16,13 +17,14 @@ from catalog.database import in_groups, insert_new
 from catalog.documents import tenancy
 from catalog.documents.names import ERASED, document_id
 from catalog.erasures import records
-from catalog.schema.base import Readers
+from catalog.schema.base import Readers, now
 from catalog.schema.knowledge import Counts, Document, DocumentState, batch_files, documents, sources
 from catalog.store import Catalog
 from pipelines import parsers
 from pipelines.batch import Batch
 from pipelines.sources import Entry, Source
 from pipelines.sources.nesting import folders, own_entries
+from pipelines.sources.opening import has_connector, has_rights
 from pipelines.sources.selection import Selection
 from pipelines.steps import exclusions
 from privacy.scrubber import Scrubber
@@ -63,9 +65,24 @@ class Listing:
     excluded: list[tuple[str, str]] = field(default_factory=list)  # paths and reasons
     gaps: dict[str, str] = field(default_factory=dict)  # the folders that were not listed in full, and why
     nameable: dict[str, Entry] = field(default_factory=dict)  # those of the excluded whose paths may be kept, by id
+    unlisted: list[str] = field(default_factory=list)  # the paths of the documents that lie in a gap
+
+    @property
+    def shortfall(self) -> str | None:
+        return shortfall(self.gaps.values())
 
 
-def survey(catalog: Catalog, rules: Rules, source: Source) -> Listing:
+def shortfall(reasons: Iterable[str]) -> str | None:
+    causes = "; ".join(list(dict.fromkeys(reasons))[:3])
+    return f"Not everything could be listed ({causes}). Nothing that was missed is deleted." if causes else None
+
+
+def lock(catalog: Catalog, source: str) -> AbstractContextManager[None]:
+    """Hold this from listing a source until its rights are stored, so that older ones never replace newer ones."""
+    return catalog.lock(f"listing {source}")
+
+
+def survey(catalog: Catalog, rules: Rules, source: Source, *, check_rules: bool = True) -> Listing:
     """Compare the source with the catalog. This changes nothing."""
     keys, settings, listing = catalog.keys, rules.source, Listing()
     with catalog.read() as db:
@@ -80,7 +97,7 @@ def survey(catalog: Catalog, rules: Rules, source: Source) -> Listing:
     for entry in own_entries(catalog, rules, source, lambda path: identify(path) in present):
         identity = identify(entry.path)
         if entry.is_gap:
-            listing.gaps[entry.path] = entry.excluded or ""
+            listing.gaps[entry.path] = entry.excluded or "no reason given"
         elif entry.excluded or identity in erased:
             listing.excluded.append((entry.path, entry.excluded or "erased"))
             if not (entry.is_secret or identity in erased or (settings.sql and settings.sql.readers)):
@@ -93,18 +110,20 @@ def survey(catalog: Catalog, rules: Rules, source: Source) -> Listing:
     listing.gone = [row for row in known.values() if row.state == "present"]
     _keep_hidden_members(catalog, rules, listing)
     _keep_unlisted(catalog, rules, listing)
-    _refuse_idle_rules(rules, listing)
+    if check_rules:
+        _refuse_idle_rules(rules, listing)
     return listing
 
 
 def _keep_unlisted(catalog: Catalog, rules: Rules, listing: Listing) -> None:
-    if listing.gaps:
-        paths, missing = _paths(catalog, rules), listing.gone
-        listing.gone = [
-            row
-            for row in missing
-            if ERASED not in paths[row.id] and listing.gaps.keys().isdisjoint(["", *folders(paths[row.id])])
-        ]
+    if not listing.gaps:
+        return
+    paths, missing, listing.gone = _paths(catalog, rules), listing.gone, []
+    for row in missing:
+        if ERASED in (path := paths[row.id]) or not listing.gaps.keys().isdisjoint(["", *folders(path)]):
+            listing.unlisted.append(path)
+        else:
+            listing.gone.append(row)
 
 
 def _paths(catalog: Catalog, rules: Rules) -> dict[str, str]:
@@ -125,7 +144,10 @@ def _keep_hidden_members(catalog: Catalog, rules: Rules, listing: Listing) -> No
         if archive is None or selection.against_patterns(path):
             listing.gone.append(row)
         elif ERASED not in path:
-            listing.files.append(Listed(Entry(path, "", 0, None), row.id, archive.stamp, row))
+            member = Entry(
+                path, "", 0, None, archive.entry.readers, link=archive.entry.link, rights=archive.entry.rights
+            )
+            listing.files.append(Listed(member, row.id, archive.stamp, row))
 
 
 def _refuse_to_undo_erasures(db: sa.Connection, rules: Rules) -> None:
@@ -139,7 +161,7 @@ def _refuse_to_undo_erasures(db: sa.Connection, rules: Rules) -> None:
 
 
 def _refuse_idle_rules(rules: Rules, listing: Listing) -> None:
-    paths = [each.entry.path for each in listing.files]
+    paths = [each.entry.path for each in listing.files] + listing.unlisted
     paths += [path for path, reason in listing.excluded if reason == "erased"]
     closed = [basename(each.entry.path).casefold() for each in listing.files if each.entry.hides_members]
     for rule in rules.idle(paths):
@@ -152,31 +174,42 @@ def _refuse_idle_rules(rules: Rules, listing: Listing) -> None:
 
 
 def run(batch: Batch) -> Counts:
-    with progress.task(f"Listing {batch.rules.name}"):
-        listing = survey(batch.catalog, batch.rules, batch.source)
+    with progress.task(f"Listing {batch.rules.name}"), lock(batch.catalog, batch.rules.name):
+        started, listing, rights = now(), survey(batch.catalog, batch.rules, batch.source), {}
+        if is_mirrored := has_connector(batch.rules.source):
+            from pipelines.steps import mirroring
+            from pipelines.steps.mirroring import labels
+
+            rights = mirroring.store(batch.catalog, batch.rules, batch.source, listing, started).rights
         _apply_access(batch, listing.files)
         exclusions.keep(batch, listing.nameable)
         for group in in_groups(each for each in listing.files if not each.is_unchanged):
-            _add_work(batch, group)
+            _add_work(batch, group, rights)
+        if is_mirrored:
+            labels.mirror(batch, {each.document: each.entry for each in listing.files})
         with batch.catalog.write() as db:
             for gone in in_groups({"batch": batch.id, "document": row.id, "gone": True} for row in listing.gone):
                 db.execute(sa.insert(batch_files), gone)
     unchanged = [each.known for each in listing.files if each.is_unchanged and each.known]
     unreadable = sum(bool(row.problem) and (not row.version or row.outdated) for row in unchanged)
-    return {
+    counts: Counts = {
         "files": len(listing.files),
         "to_read": len(listing.files) - len(unchanged),
         "unchanged": len(unchanged) - unreadable,
         "failed": unreadable,
         "excluded": dict(Counter(reason for _, reason in listing.excluded)),
     }
+    if listing.gaps:
+        counts["gaps"] = dict(Counter(listing.gaps.values()))
+    return counts
 
 
 def _apply_access(batch: Batch, files: Sequence[Listed]) -> None:
     """Changed readers take effect now, whatever becomes of the rest of the batch."""
     with batch.catalog.write() as db:
         batch.claim(db)
-        db.execute(sa.update(sources).where(batch.rules.row).values(system=batch.source.system))
+        former_rights = {} if has_rights(batch.rules.source) else {"rights_key": ""}
+        db.execute(sa.update(sources).where(batch.rules.row).values(system=batch.source.system, **former_rights))
         if db.scalar(sa.select(sources.c.access_key).where(batch.rules.row)) != batch.rules.key:
             apply_rules(batch.catalog.keys, db, batch.rules, {each.entry.path for each in files})
         for each in files:
@@ -192,7 +225,7 @@ def _needs_its_listing(known: Known, entry: Entry) -> bool:
     return bool(is_limited or known.own_readers != entry.readers or ERASED in known.name)
 
 
-def _add_work(batch: Batch, files: Sequence[Listed]) -> None:
+def _add_work(batch: Batch, files: Sequence[Listed], rights: Mapping[str, str]) -> None:
     while True:
         with batch.catalog.read() as db:
             erased = records.subjects(batch.catalog.keys, db, batch.tenant)
@@ -202,7 +235,7 @@ def _add_work(batch: Batch, files: Sequence[Listed]) -> None:
         with batch.catalog.write() as db:
             batch.claim(db)
             if records.still_all(db, batch.tenant, erased):
-                insert_new(db, documents, [each._asdict() for each in new])
+                insert_new(db, documents, [each._replace(rights=rights.get(each.id))._asdict() for each in new])
                 gone = records.of_documents(db, batch.tenant, "documents")
                 insert_new(db, batch_files, [_work(batch, each) for each in files if each.document not in gone])
                 return

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from catalog import rows
 from catalog.access import readers
+from catalog.access.rules import SYNCED
 from catalog.database import in_groups
 from catalog.documents import indexes
 from catalog.schema.base import now
@@ -97,14 +98,25 @@ def _publish(batch: Batch, db: sa.Connection, files: Sequence[WorkFile]) -> list
     current = {row.document: row for row in rows.stream(db, Version, newest)}
     wanted = sa.select(readings).where(readings.c.id.in_([file.reading for file in files]))
     read: dict[str | None, Reading] = {row.id: row for row in rows.stream(db, Reading, wanted)}
-    outcomes = {}
+    outcomes, retagged = {}, []
     for file in files:
         if (document := known[file.document]).state != "erased":
             outcome, change = _outcome(batch, db, file, document, current.get(document.id), read.get(file.reading))
+            if outcome != "failed" and (rights := _rights(document, file)) != document.rights:
+                change = {**change, "rights": rights}
+                retagged += [document.id] * (outcome == "unchanged")
             db.execute(sa.update(documents).where(documents.c.id == document.id), change)
             outcomes[document.id] = outcome
     indexes.enqueue(db, [document for document, outcome in outcomes.items() if outcome in {"added", "changed"}])
+    indexes.enqueue(db, retagged, tags_only=True)
     return list(outcomes.values())
+
+
+def _rights(document: Document, file: WorkFile) -> str | None:
+    """Wider rights have waited for the version with which they were listed."""
+    if document.own_readers != SYNCED:
+        return None
+    return document.next_rights if document.next_stamp == file.stamp else document.rights
 
 
 def _outcome(

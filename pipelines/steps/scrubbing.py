@@ -96,8 +96,12 @@ def _read(batch: Batch, pool: ParserPool, erased: Mentions, file: WorkFile) -> S
 
 def _sealed_link(batch: Batch, url: str) -> bytes:
     """The link, then a line for each type of personal data in it, by which to judge who may see it."""
-    found = batch.scrubber.detector.find_file_name(unquote(url).partition("://")[2], batch.scrubber.policy)
-    return batch.catalog.keys.seal("\n".join([url, *sorted({each.type for each in found})]))
+    return batch.catalog.keys.seal("\n".join([url, *types_in_link(batch.scrubber, url)]))
+
+
+def types_in_link(scrubber: Scrubber, url: str) -> list[str]:
+    found = scrubber.detector.find_file_name(unquote(url).partition("://")[2], scrubber.policy)
+    return sorted({each.type for each in found})
 
 
 def _scrub(batch: Batch, parsed: Parsed) -> Content:

@@ -17,6 +17,7 @@ from ragtrail.common.errors import RagtrailError, describe
 #: Modules with a Typer `app`, in the order of the help text.
 _MODULES = (
     *("documents.sources", "documents.status", "asking.questions", "governance.audit", "documents.versions"),
+    "documents.rights",
     *("governance.lineage", "governance.feedback", "owners.gaps", "owners.verified", "governance.verify"),
     *("asking.notices", "owners.documents", "governance.erase", "governance.backup"),
     *("agents.usage", "agents.memory", "documents.tables", "agents.registry", "agents.evaluation"),

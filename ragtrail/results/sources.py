@@ -61,6 +61,16 @@ class Synced(Result):
     warnings: list[str]
 
 
+class RefreshedSource(Result):
+    source: str
+    changed: int = Field(description="Served documents with new conditions. A change within a group is not counted.")
+    error: str | None
+
+
+class Refreshed(Result):
+    sources: list[RefreshedSource]
+
+
 class Accepted(Result):
     source: str
     accepted: int = Field(description="How many documents gained readers.")

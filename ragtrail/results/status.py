@@ -40,6 +40,17 @@ class ReaderRule(Result):
     readers: list[str]
 
 
+class RightsStatus(Result):
+    """Of a source that says itself who may read its documents."""
+
+    checked: Time | None
+    is_trusted: bool = Field(description="If not, they are too old, and only the operator can read its documents.")
+    error: str | None = Field(description="Of the last refresh.")
+    unknown: int = Field(description="Documents whose rights the source did not tell, so that nobody may read them.")
+    unmapped: list[str] = Field(description="People who have rights at the source, and are no user here.")
+    unreadable_groups: list[str]
+
+
 class SourceStatus(SourceSummary):
     """The fields from `error` on speak of files whoever may read them, so they are for the operator alone."""
 
@@ -61,10 +72,11 @@ class SourceStatus(SourceSummary):
     readers: list[str] | None = None
     rules: list[ReaderRule] | None = None
     empty_groups: list[str] | None = None
+    rights: RightsStatus | None = None
 
     @property
     def is_current(self) -> bool:
-        return self.fresh and not self.failing
+        return self.fresh and not self.failing and (self.rights is None or self.rights.is_trusted)
 
 
 class StatusReport(Result):

@@ -19,6 +19,7 @@ VECTORS = {"gaps": "vector", "verified_answers": "vector"}
 
 #: Ids, keyed digests, counts, offsets, fixed words, ragtrail's own messages, and names that ragtrail.yaml gives.
 WITHOUT_TEXT = {
+    "access_lists": "id tenant source conditions",
     "agent_states": "tenant agent",
     "agent_versions": "tenant agent digest",
     "answer_passages": "answer document",
@@ -33,7 +34,8 @@ WITHOUT_TEXT = {
     "contents": "id tenant format pages pii",
     "credentials": "id digest kind tenant user parent",
     "deliveries": "id",
-    "documents": "id tenant source state owner readers own_readers granted_by ceiling awaits stamp file_hash problem",
+    "documents": "id tenant source state owner readers own_readers granted_by ceiling awaits stamp file_hash problem"
+    " rights next_rights next_stamp",
     "erasures": "id tenant kind marks",
     "excluded_files": "id tenant source reason",
     "facts": "name value",
@@ -51,6 +53,7 @@ WITHOUT_TEXT = {
     "answer_channels": "answer channel",
     "notices": "id answer kind subject channel problem",
     "outdated_answers": "answer document change reason",
+    "principals": "id tenant source kind state counts_as",
     "pseudonyms": "digest tenant pseudonym",
     "rate_windows": "id",
     "ratings": "answer rating",
@@ -59,7 +62,8 @@ WITHOUT_TEXT = {
     "removed_sources": "tenant name",
     "reservations": "id tenant",
     "sessions": "id tenant agent",
-    "sources": "tenant name system access_key policy_key place last_batch error",
+    "source_state": "id tenant source",
+    "sources": "tenant name system access_key policy_key place last_batch error rights_key rights_error",
     "suspensions": "tenant user",
     "table_decisions": "record table document action beats currencies confirmed",
     "table_records": "document table id content handoff state key digest wording",

@@ -13,11 +13,13 @@ from catalog import rows
 from catalog.access import credentials
 from catalog.agents import sessions
 from catalog.audit import answers
+from catalog.documents.labels import Label
 from catalog.schema import metadata
 from catalog.schema.agents import reservations, tallies, tool_calls
 from catalog.schema.base import now
-from catalog.schema.knowledge import excluded_files, readings, versions
+from catalog.schema.knowledge import documents, excluded_files, readings, versions
 from catalog.schema.operations import alerts
+from catalog.schema.synced import principals, source_state
 from catalog.schema.tables import table_decisions, table_records
 from catalog.schema.verified import VerifiedAnswer, verified_answers
 from governance import text_removal
@@ -96,6 +98,16 @@ def plant_history(office, hit):
         db.execute(sa.insert(reservations).values(**scope, id="r", tokens=1, expires=now() + timedelta(days=1)))
 
 
+def plant_what_a_connector_leaves(office, hit):
+    keys, place = office.catalog.keys, {"id": "x", "tenant": "acme", "source": "docs"}
+    with office.catalog.write() as db:
+        db.execute(sa.update(documents).filter_by(id=hit.document_id).values(label=Label(TEXT).sealed(keys)))
+        db.execute(
+            sa.insert(principals).values(**place, kind="user", state="named", counts_as=[], name=keys.seal(NAME))
+        )
+        db.execute(sa.insert(source_state).values(**place, item=keys.seal(TEXT)))
+
+
 def plant_bystanders(office, hit):
     """Someone else's words, made while the same document was merely retrieved."""
     catalog, bo = office.catalog, office.identity("bo")
@@ -113,6 +125,7 @@ def planted(office, tiny):
     office.source(pii={"keep": ["all"]})
     hit = plant_documents(office)
     plant_history(office, hit)
+    plant_what_a_connector_leaves(office, hit)
     plant_bystanders(office, hit)
     return office
 
@@ -148,7 +161,19 @@ def test_the_words_reach_every_column_that_a_kind_answers_for_and_none_that_is_d
 def test_erasing_a_subject_takes_only_the_mentions(planted):
     receipt = erased(planted, "--subject", NAME)
     assert holding(planted, "Ingrid") | holding(planted, "Solvang") == set()
-    once = ("memories", "prompts", "table_decisions", "key_labels", "alerts", "links", "ratings", "verified_answers")
+    once = (
+        "titles",
+        "excluded_files",
+        "remote_people",
+        "memories",
+        "prompts",
+        "table_decisions",
+        "key_labels",
+        "alerts",
+        "links",
+        "ratings",
+        "verified_answers",
+    )
     assert (receipt["answers"], receipt["derived"]) == (1, dict.fromkeys(once, 1) | {"tool_calls": 3, "table_rows": 2})
     left = TEXT.replace(NAME, "<ERASED>")
     assert holding(planted, left) >= OPERATORS_OWN | {"ratings.comment", "memories.text", "tool_calls.result"}

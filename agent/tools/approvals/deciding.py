@@ -8,6 +8,7 @@ from agent.tools.approvals.arguments import RealArguments
 from agent.tools.kinds import declared
 from catalog import notices
 from catalog.access.identity import Identity
+from catalog.access.synced import mapping
 from catalog.agents import tool_calls
 from catalog.audit import chain
 from catalog.erasures.screening import screen
@@ -82,7 +83,7 @@ def _attempt(catalog: Catalog, call: ToolCall) -> outcomes.Attempt:
     way_out = "reject it" if call.state == "pending" else "settle it with done or failed"
     if (arguments := RealArguments.of(catalog.keys, call)) is None:
         raise UsageError(f"That call's real arguments are no longer kept; {way_out}.")
-    asker, tool = Identity.recorded(catalog.settings, call.tenant, call.user), catalog.settings.tools.get(call.tool)
+    asker, tool = mapping.recorded(catalog, call.tenant, call.user), catalog.settings.tools.get(call.tool)
     agent = specs.open_to(asker, service.in_service(catalog, call.tenant)).get(call.agent)
     is_granted = tool and agent and call.tool in agent.tools and declared.may_call(tool, asker)
     if not (tool and is_granted) or arguments.digest(catalog, asker, call.tool, call.agent) != call.digest:

@@ -34,13 +34,15 @@ def configure(catalog: Catalog) -> None:
 
 def _configuration() -> dict[str, object]:
     one_at_a_time = {"key": "ragtrail/source", "value": {"applyLimitPerUniqueValue": True}, "limit": 1}
+    limits = [one_at_a_time, one_at_a_time | {"key": "ragtrail/rights"}, {"key": "ragtrail/source", "limit": 3}]
     return {
         "telemetry": {"enabled": False},
         "nux": {"enabled": False},
         # What libraries print is not scrubbed, so it is not kept.
         "compute_logs": private.NO_CAPTURED_OUTPUT,
         # A run uses every core, but with one alone a long sync would starve all other sources.
-        "concurrency": {"runs": {"max_concurrent_runs": 3, "tag_concurrency_limits": [one_at_a_time]}},
+        # The fourth place is for refreshing rights, which must not wait for syncs.
+        "concurrency": {"runs": {"max_concurrent_runs": 4, "tag_concurrency_limits": limits}},
         "run_queue": {"dequeue_interval_seconds": 2},
         "run_monitoring": {"enabled": True, "start_timeout_seconds": 600},
         "freshness": {"enabled": True},

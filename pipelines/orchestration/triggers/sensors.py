@@ -32,15 +32,15 @@ _WAITING = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.NOT_STARTED]
 _UNFINISHED = [*_WAITING, dg.DagsterRunStatus.STARTING, dg.DagsterRunStatus.STARTED, dg.DagsterRunStatus.CANCELING]
 
 
-def schedule(pipeline: Pipeline) -> dg.ScheduleDefinition:
+def schedule(name: str, job: str, line: str) -> dg.ScheduleDefinition:
     def tick(context: dg.ScheduleEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        waiting = _has_run(context.instance, pipeline, _WAITING)
-        return dg.SkipReason("An earlier sync is still in the queue.") if waiting else dg.RunRequest()
+        waiting = _has_run(context.instance, job, _WAITING)
+        return dg.SkipReason("An earlier run is still in the queue.") if waiting else dg.RunRequest()
 
     return dg.ScheduleDefinition(
-        name=f"schedule_{pipeline.slug}",
-        job_name=pipeline.job_name,
-        cron_schedule=pipeline.source.schedule,
+        name=name,
+        job_name=job,
+        cron_schedule=line,
         execution_timezone=get_localzone_name(),
         execution_fn=tick,
         default_status=dg.DefaultScheduleStatus.RUNNING,
@@ -106,7 +106,7 @@ def _watch(context: dg.SensorEvaluationContext, home: Path, pipeline: Pipeline) 
     catalog, instance = _catalog(home), context.instance
     if catalog.settings_problem or pipeline.name not in catalog.settings.sources:
         yield dg.SkipReason(catalog.settings_problem or "The source has left ragtrail.yaml.")
-    elif _has_run(instance, pipeline, _UNFINISHED):
+    elif _has_run(instance, pipeline.job_name, _UNFINISHED):
         yield dg.SkipReason("A sync is under way.")
     else:
         retry = retries.due(instance, catalog, pipeline)
@@ -117,8 +117,8 @@ def _watch(context: dg.SensorEvaluationContext, home: Path, pipeline: Pipeline) 
         yield retry or (dg.RunRequest() if is_new else dg.SkipReason("Nothing has changed."))
 
 
-def _has_run(instance: dg.DagsterInstance, pipeline: Pipeline, statuses: list[dg.DagsterRunStatus]) -> bool:
-    return bool(instance.get_run_records(dg.RunsFilter(job_name=pipeline.job_name, statuses=statuses), limit=1))
+def _has_run(instance: dg.DagsterInstance, job: str, statuses: list[dg.DagsterRunStatus]) -> bool:
+    return bool(instance.get_run_records(dg.RunsFilter(job_name=job, statuses=statuses), limit=1))
 
 
 def _work_waiting(catalog: Catalog, pipeline: Pipeline) -> str:

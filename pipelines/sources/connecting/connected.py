@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from catalog.access.rules import SYNCED
 from catalog.settings.sources import SourceSettings
 from pipelines.parsers.base import UnreadableError, past_limit
 from pipelines.sources.base import Entry, State
@@ -39,7 +40,8 @@ class Connected(Unpacked):
         self.connector.close()
 
     def entries(self) -> Iterator[Entry]:
-        yield from super().entries()
+        for entry in super().entries():
+            yield replace(entry, readers=SYNCED, is_secret=True) if self.connector.has_rights else entry
         for path in self._archives.keys() - self.state[HANDLES].keys():
             del self._archives[path]
 

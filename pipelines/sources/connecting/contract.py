@@ -27,6 +27,7 @@ class Connector(ABC, Generic[Options]):
     """Making one contacts nothing. No error that it raises holds a secret, a title or a person's name."""
 
     system: ClassVar[str]
+    has_rights: ClassVar[bool] = False
     options_type: type[Options]
 
     def __init__(self, settings: SourceSettings, home: Path, state: State) -> None:
@@ -84,6 +85,8 @@ class Person(NamedTuple):
 
 class ConnectorWithRights(Connector[Options]):
     """Its entries have `rights`. These two are asked after each listing, for the principals that it named."""
+
+    has_rights = True
 
     @abstractmethod
     def group(self, id: str) -> Group:

@@ -1,7 +1,8 @@
 """Finding out who is behind the principals that a listing names."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,19 +26,28 @@ def read(connector: ConnectorWithRights[Any], named: Iterable[Principal]) -> Dir
     while waiting:
         waiting += _add_group(directory, connector, waiting.pop())
     if ids := sorted(each.id for each in directory.names if each.kind == "user"):
-        _add_people(directory, connector, ids)
+        with _unless_outage():
+            _add_people(directory, connector, ids)
     return directory
+
+
+@contextmanager
+def _unless_outage() -> Iterator[None]:
+    """Whoever cannot be looked up gets nothing, and what was taken from others still takes effect."""
+    try:
+        yield
+    except ServiceError as error:
+        if error.is_outage:
+            raise
 
 
 def _add_group(directory: Directory, connector: ConnectorWithRights[Any], group: Principal) -> list[Principal]:
     """Returns the groups in it that were not met before."""
-    try:
+    members: Collection[Principal] = ()
+    directory.unreadable.add(group)
+    with _unless_outage():
         directory.names[group], members = connector.group(group.id)
-    except ServiceError as error:
-        if error.is_outage:
-            raise
-        directory.unreadable.add(group)
-        return []
+        directory.unreadable.remove(group)
     new = {each: each.id for each in members if each not in directory.names}
     directory.names |= new
     for member in members:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
@@ -11,12 +12,13 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from catalog import rows
-from catalog.access.rules import Readers, Rules
+from catalog.access.rules import SYNCED, Readers, Rules
+from catalog.access.synced.lists import is_restricted
 from catalog.database import in_groups
 from catalog.documents import indexes
 from catalog.schema.knowledge import BatchFile, DocumentState, batch_files, contents, documents, sources, versions
 from pipelines.batch import Batch
-from pipelines.sources import open_source
+from pipelines.sources.opening import open_with_state
 from pipelines.steps.listing import survey
 from ragtrail.common.errors import RagtrailError
 from retrieval.likeness import NEAR, likeness, near_pairs
@@ -31,9 +33,14 @@ class _Origin(NamedTuple):
     state: DocumentState
     path: bytes  # encrypted
     readers: Readers
+    rights: str | None
     ended: datetime | None
     file_hash: str
     sketch: bytes | None
+
+    def readers_for(self, arrival: "Arrival") -> Readers:
+        """Only another source with rights can say who may read what a source's own rights have protected."""
+        return () if is_restricted(self.rights) and arrival.own_readers != SYNCED else self.readers
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,15 +81,15 @@ class Origins:
         long_gone = defaultdict[str, set[Readers]](set)
         for arrival, origin in by_bytes:
             if origin.state == "deleted" and not self._has_just_left(origin):
-                long_gone[arrival.id].add(origin.readers)
+                long_gone[arrival.id].add(origin.readers_for(arrival))
             elif self._has_left(origin, arrival) or self._has_changed(origin, arrival):
-                found[arrival.id].add(origin.readers)
+                found[arrival.id].add(origin.readers_for(arrival))
         # Places of long ago count only if the bytes left none just now: a deleted document's readers never widen.
         found |= {document: lists for document, lists in long_gone.items() if document not in found}
         for clue, edited_has_left in ((self._by_words, True), (self._by_name, False)):
             for arrival, origin in clue([each for each in new if each.id not in found], others):
                 if origin.id != arrival.id and self._has_left(origin, arrival, if_edited=edited_has_left):
-                    found[arrival.id].add(origin.readers if origin.tenant == self._batch.tenant else ())
+                    found[arrival.id].add(origin.readers_for(arrival) if origin.tenant == self._batch.tenant else ())
         return found
 
     def _by_bytes(self, db: sa.Connection) -> Iterator[tuple[Arrival, _Origin]]:
@@ -114,6 +121,8 @@ class Origins:
         lists = db.scalars(sa.select(documents.c.readers).distinct().where(own)).all()
         wide = [each for each in lists if all(rules.narrower(each, readers) == readers for readers in wanted)]
         configured = [name for name in rules.settings.sources if rules.settings.has_source(self._batch.tenant, name)]
+        if any(each.own_readers != SYNCED for each in new):
+            own &= documents.c.rights.is_(None)
         return own & documents.c.source.in_(configured) & documents.c.readers.in_(wide[:_MOST_LISTS])
 
     def _by_words(self, new: Sequence[Arrival], others: Sequence[_Origin]) -> Iterator[tuple[Arrival, _Origin]]:
@@ -152,7 +161,10 @@ class Origins:
                 if_edited and origin.id in self._rewritten
             )
         wanted = self._batch.rules.grant(arrival.path, arrival.own_readers).readers
-        if origin.tenant == self._batch.tenant and self._batch.rules.narrower(origin.readers, wanted) == wanted:
+        if (
+            origin.tenant == self._batch.tenant
+            and self._batch.rules.narrower(origin.readers_for(arrival), wanted) == wanted
+        ):
             return self._batch.rules.settings.uncut is not None  # it limits nobody, so its source need not be listed
         is_unchanged = self._listed(origin.source).get(origin.id)
         return is_unchanged is None or (if_edited and not is_unchanged)
@@ -161,7 +173,8 @@ class Origins:
         """Whether each of a source's files is unchanged."""
         rules = Rules(self._catalog.settings, name)
         try:
-            listing = survey(self._catalog, rules, open_source(rules.source, self._catalog.home))
+            with closing(open_with_state(self._catalog, rules)) as source:
+                listing = survey(self._catalog, rules, source)
         except RagtrailError:
             return {}
         return {each.document: each.is_unchanged or not each.stamp for each in listing.files}

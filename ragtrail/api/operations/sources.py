@@ -1,4 +1,4 @@
-"""Syncing sources, accepting their held files, and trying the scrubber."""
+"""Syncing sources and their rights, explaining access, accepting their held files, and trying the scrubber."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field
 
 from ragtrail.api.operations import Operations, operation
+from ragtrail.api.operations.documents import Name
 from ragtrail.common.errors import UsageError
-from ragtrail.results.sources import Accepted, ScrubPreview, Synced
+from ragtrail.results.access import AccessExplanation
+from ragtrail.results.sources import Accepted, Refreshed, ScrubPreview, Synced
 
 if TYPE_CHECKING:
     from ragtrail.api.local import Local
@@ -32,6 +34,35 @@ class Sources(Operations):
         return syncing.sync_all(
             local.catalog, local.parts.projection, names, dry_run=dry_run, allow_deletes=allow_deletes
         )
+
+    @operation("POST", "/v1/rights/refresh", lane="ask")
+    def refresh_rights(
+        self, sources: Annotated[Sequence[str], Field(description="By default, all that have rights.")] = ()
+    ) -> Refreshed:
+        """Ask the sources that have rights of their own who may read what. Nothing is embedded."""
+        from pipelines import rights
+
+        local = self._local
+        names = _operators_sources(local, "Refreshing rights", sources)
+        return rights.refresh_all(local.catalog, local.parts.projection, names)
+
+    @operation("GET", "/v1/document/access")
+    def access(
+        self, name: Name, *, user: Annotated[str | None, Field(description="By default, you.")] = None
+    ) -> AccessExplanation:
+        """Why someone may or may not read a document that you may read. Asking about others takes an auditor."""
+        from governance import synced_rights
+
+        local = self._local
+        viewer = person = local.identity_for(name)
+        if user not in {None, viewer.user}:
+            viewer.require("auditor", "Explaining someone else's access")
+            access = local.parts.access
+            identify = access.admit if local.catalog.settings.admitting(viewer.tenant) else access.identify
+            person = identify(viewer.tenant, str(user))
+        elif viewer.is_operator:
+            raise UsageError("The operator may read everything; name a user.")
+        return synced_rights.explain(local.catalog, viewer, name, person)
 
     @operation("POST", "/v1/sources/{source}/accept")
     def accept(self, source: str) -> Accepted:

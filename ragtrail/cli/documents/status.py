@@ -55,6 +55,8 @@ def _draw(result: "StatusReport") -> None:
 def _state(source: "SourceStatus") -> tuple[str, str]:
     if source.failing:
         return "last sync failed", "red"
+    if source.rights and not source.rights.is_trusted:
+        return "rights too old", "red"
     return ("fresh", "green") if source.fresh else ("stale" if source.last_sync else "not synced", "yellow")
 
 
@@ -62,6 +64,7 @@ def _draw_details(source: "SourceStatus") -> None:
     sections = {
         "Last sync": [source.error] if source.error else [],
         "Readers": _readers(source),
+        **_rights(source),
         "No owner": [f"'{source.owner}' is not among the tenant's users; name another owner in ragtrail.yaml."]
         if source.ownerless
         else [],
@@ -89,7 +92,24 @@ def _readers(source: "SourceStatus") -> list[str]:
         return []
     lists = [(f"{rule.path}: ", rule.readers) for rule in source.rules or ()]
     lists.append(("other files: " if lists else "", source.readers))
-    return [f"{files}{', '.join(readers) or 'nobody'}" for files, readers in lists]
+    also = " who may read them at the source" if source.rights else ""
+    return [f"{files}{', '.join(readers) + also if readers else 'nobody'}" for files, readers in lists]
+
+
+def _rights(source: "SourceStatus") -> dict[str, list[str]]:
+    if (rights := source.rights) is None:
+        return {}
+    state = [
+        f"checked {terminal.age(rights.checked)}",
+        not rights.is_trusted and "too old, so no user can read its documents until `ragtrail refresh-rights`",
+        rights.error,
+        rights.unknown and f"unknown for {rights.unknown:,} of its documents, which no user can read",
+    ]
+    return {
+        "Rights": [each for each in state if isinstance(each, str)],
+        "Not mapped to a user; give one their `email` or `accounts`": rights.unmapped,
+        "Groups whose members could not be read": rights.unreadable_groups,
+    }
 
 
 def _draw_section(title: str, items: Sequence[str]) -> None:

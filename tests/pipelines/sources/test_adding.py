@@ -1,13 +1,7 @@
 import pytest
 
 from pipelines.sources import kinds
-from tests.pipelines.sources import wiki as wikis
-
-
-@pytest.fixture
-def wiki(tmp_path, monkeypatch, pauses):
-    with wikis.installed(tmp_path, monkeypatch) as running:
-        yield running
+from tests.pipelines.sources.wiki import PASSWORD
 
 
 def add(office, location, *more):
@@ -15,7 +9,7 @@ def add(office, location, *more):
 
 
 def test_a_connector_is_tested_and_its_options_are_written(office, wiki, monkeypatch):
-    monkeypatch.setenv("OTHER", wikis.PASSWORD)
+    monkeypatch.setenv("OTHER", PASSWORD)
     added = add(office, wiki.settings["location"], "--option", "password=${OTHER}")
     assert "readable by those who may read it at the source" in added.out
     assert wiki.count("/pages") == 1

@@ -70,7 +70,8 @@ class WikiConnector(ConnectorWithRights[Options]):
             yield gap("", str(error))
 
     def _entry(self, page):
-        rights = page.rights and tuple(any_of("a restriction", map(Principal._make, each)) for each in page.rights)
+        conditions = (any_of("a restriction", map(Principal._make, each)) for each in page.rights or ())
+        rights = None if page.rights is None else tuple(conditions)
         path = f"{page.folder}/{named(page.title, page.id, page.suffix)}"
         described = {"handle": page.id, "title": page.title, "link": f"https://wiki.example.com/{page.id}"}
         return Entry(path, str(page.version), 0, page.changed, rights=rights, **described)

@@ -25,5 +25,12 @@ export default {
   "This source has no owner: {name} is no longer a user.": "此来源没有负责人：{name} 已不再是用户。",
   "Its readers name groups that have no members: {names}": "可查阅者中的以下用户组没有成员：{names}",
   "Readers": "可查阅者",
+  "Readers, if they may read it at the source": "可查阅者（还须在来源系统中有权查阅）",
+  "Its rights are too old to be trusted, so no user can read its documents.": "其权限信息已过期，所有用户暂时都无法查阅其文档。",
+  "The last refresh of its rights failed.": "上次刷新权限失败。",
+  "Documents that no user can read, because their rights are unknown: {count}": "因权限未知而无人可查阅的文档：{count}",
+  "Not mapped to a user": "未对应到用户",
+  "These people have rights at the source. Give a user their “email” or “accounts” in ragtrail.yaml.": "这些人在来源系统中拥有权限。请在 ragtrail.yaml 中为相应用户填写“email”或“accounts”。",
+  "Groups whose members could not be read": "无法读取成员的用户组",
   "Nobody": "无人",
 };

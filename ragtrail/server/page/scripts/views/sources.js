@@ -27,8 +27,11 @@ function card(source) {
   return h("section.card.stack.source", head, failed, unattended(source), figures(source), readers(source), personalData(source.pii), lists(source));
 }
 
-function unattended({ ownerless, owner, empty_groups }) {
+function unattended({ ownerless, owner, empty_groups, rights }) {
   return [
+    rights && !rights.is_trusted && notice("bad", t("Its rights are too old to be trusted, so no user can read its documents.")),
+    rights?.error && notice("warning", [h("strong", t("The last refresh of its rights failed.")), h("p", rights.error)]),
+    rights?.unknown > 0 && notice("warning", t("Documents that no user can read, because their rights are unknown: {count}", { count: number(rights.unknown) })),
     ownerless && notice("warning", t("This source has no owner: {name} is no longer a user.", { name: owner })),
     empty_groups?.length > 0 && notice("warning", t("Its readers name groups that have no members: {names}", { names: empty_groups.join(", ") })),
   ];
@@ -37,7 +40,7 @@ function unattended({ ownerless, owner, empty_groups }) {
 /** Only the operator is told them. */
 function readers(source) {
   const rules = (source.rules ?? []).map((rule) => h("li", h("code", rule.path), " ", rule.readers.join(", ") || t("Nobody")));
-  return source.readers && h("div.readers", h("h3.label", t("Readers")), h("ul.chips", { role: "list" }, h("li", source.readers.join(", ") || t("Nobody")), rules));
+  return source.readers && h("div.readers", h("h3.label", source.rights ? t("Readers, if they may read it at the source") : t("Readers")), h("ul.chips", { role: "list" }, h("li", source.readers.join(", ") || t("Nobody")), rules));
 }
 
 function freshness(source) {
@@ -71,6 +74,8 @@ function lists(source) {
     list(t("Problem files"), "", source.problems, problem, { open: source.problems.length <= 5 }),
     list(t("Served from an older version"), t("These files changed, but their new version could not be indexed."), source.outdated, link),
     list(t("Held to narrower readers"), t("These were indexed for fewer readers than the configuration now gives, and keep those until you accept the change."), source.held ?? [], link),
+    list(t("Not mapped to a user"), t("These people have rights at the source. Give a user their “email” or “accounts” in ragtrail.yaml."), source.rights?.unmapped ?? [], String),
+    list(t("Groups whose members could not be read"), "", source.rights?.unreadable_groups ?? [], String),
     list(t("Exact duplicates"), t("Search shows identical passages once."), source.duplicates, group),
     list(t("Near duplicates"), t("These may disagree. An answer prefers the newer and names the other."), source.near_duplicates, group),
     list(t("Excluded"), "", Object.entries(source.excluded ?? {}), exclusion),

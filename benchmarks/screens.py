@@ -10,7 +10,9 @@ import time
 from pathlib import Path
 
 import filling
+import filling_review
 from filling import ASKERS, OWNER, SOURCE, TENANT
+from filling_review import TABLE, TABLES
 
 import ragtrail
 
@@ -35,7 +37,16 @@ REQUESTS = [
     ("document: answers", ADMIN, lambda client, filled: client.impact(filled.edited)),
     ("sources", OWNER, lambda client, _: client.status()),
     ("sources: excluded files", OWNER, lambda client, _: client.excluded_files(SOURCE, limit=0)),
-    ("review: queue", ADMIN, lambda client, _: client.review()),
+    ("review: count", ADMIN, lambda client, _: client.review(limit=0)),
+    ("review: queue", ADMIN, lambda client, _: client.review(limit=50)),
+    ("review: decisions", ADMIN, lambda client, _: client.decisions(limit=25)),
+    ("review: table", OWNER, lambda client, _: client.table_rows(TABLE, limit=50)),
+    (
+        "review: table, searched",
+        OWNER,
+        lambda client, _: client.table_rows(TABLE, text="team", order_by="total", limit=50),
+    ),
+    ("review: table, filtered", OWNER, lambda client, _: client.table_rows(TABLE, where=["team~4"], limit=50)),
     ("usage", ADMIN, lambda client, _: client.usage()),
 ]
 
@@ -46,7 +57,7 @@ def configure(home):
     (home / "docs").mkdir()
     (home / "docs/welcome.md").write_text("# Welcome\n\nThese are our policies.\n")
     (home / "ragtrail.yaml").write_text(
-        json.dumps({"tenants": {TENANT: {"users": users}}, "sources": {SOURCE: source}})
+        json.dumps({"tenants": {TENANT: {"users": users}}, "sources": {SOURCE: source}, "tables": TABLES})
     )
 
 
@@ -66,6 +77,7 @@ def main(options):
         with ragtrail.open(folder) as base:
             base.as_operator().sync()
             filled = filling.fill(base.parts.catalog, options.documents, options.answers)
+            filling_review.fill(base.parts.catalog)
             print(f"{options.answers:,} answers, {options.documents:,} documents\n{'':36} seconds    CPU      kB")
             for name, user, request in (each for each in REQUESTS if options.word in each[0]):
                 seconds, cpu, size = measure(lambda user=user, request=request: request(base.as_user(user), filled))

@@ -38,11 +38,12 @@ class Choice:
 def pending(catalog: Catalog, identities: Sequence[Identity], *, reveal: bool, limit: int | None) -> ReviewItems:
     items, total, for_you = list[ReviewedCall | ReferredQuestion | WaitingRecord](), 0, 0
     for identity in identities:
-        own = [*deciding.pending(catalog, identity, reveal=reveal), *_questions(catalog, identity)]
-        room = None if limit is None else max(limit - len(items) - len(own), 0)
-        records = queue.pending(catalog, identity, reveal=reveal, limit=room)
-        items += [*own, *records.items]
-        total, for_you = total + len(own) + records.total, for_you + len(own) + records.for_you
+        calls, of_calls = deciding.pending(catalog, identity, reveal=reveal, limit=limit)
+        items += [*calls, *(questions := _questions(catalog, identity))]
+        room = None if limit is None else max(limit - len(items), 0)
+        records, own = queue.pending(catalog, identity, reveal=reveal, limit=room), of_calls + len(questions)
+        items += records.items
+        total, for_you = total + own + records.total, for_you + own + records.for_you
     return ReviewItems(items=items[:limit], total=total, for_you=for_you)
 
 

@@ -174,6 +174,7 @@ class WaitingRecord(Side):
     )
     allies: list[Side] = Field(description="In a conflict, the other records that say the same as this one.")
     may_decide: bool
+    may_keep: list[str] = Field(description="The faulty fields whose written value could be right, and can be kept.")
 
 
 class DecidedRecord(Result):

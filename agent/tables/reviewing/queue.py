@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from agent.tables.cleaning.validation import Validator
 from agent.tables.querying import display, view
 from catalog.access.identity import Identity
 from catalog.database import Connection
@@ -14,7 +15,7 @@ from catalog.tables import records
 from catalog.tables.decisions import Decisions
 from catalog.tables.declaration import Table, declared
 from catalog.tables.records import SeenRecord
-from ragtrail.common.errors import NotFoundError
+from ragtrail.common.errors import InvalidError, NotFoundError
 from ragtrail.results.tables import Side, WaitingRecord
 from retrieval import passages
 
@@ -53,9 +54,10 @@ def pending(catalog: Catalog, identity: Identity, *, reveal: bool = False, limit
             listed = [_sides(table, each) for each in found[:room]]
             involved = [side.record for sides in listed for side in sides.values()]
             described = iter(describe(catalog, db, identity, table, involved, decisions, reveal))
+            validator = Validator(table)
             for sides in listed:
                 all_sides = [Side(**next(described), id=name) for name in sides]
-                items.append(_result(table, [*sides.values()], all_sides, is_theirs))
+                items.append(_result(validator, [*sides.values()], all_sides, is_theirs))
             shown += involved
             total, for_you = total + len(found), for_you + len(found) * is_theirs
     if reveal:
@@ -79,17 +81,25 @@ def describe(
     return [dict(show(each), passage=replace(passage, revealed=reveal).result()) for each, passage in pairs]
 
 
-def _result(table: Table, items: Sequence[Item], sides: Sequence[Side], is_theirs: bool) -> WaitingRecord:
+def _result(validator: Validator, items: Sequence[Item], sides: Sequence[Side], is_theirs: bool) -> WaitingRecord:
     record, rivals, others = items[0].record, items[0].rivals, list(zip(items[1:], sides[1:], strict=True))
     return WaitingRecord(
         **dict(sides[0]),
         kind="conflict" if rivals else "record",
-        table=table.name,
+        table=validator.table.name,
         faults=_differences(record, rivals) if rivals else record.faults,
         rivals=[side for item, side in others if item.record.digest != record.digest],
         allies=[side for item, side in others if item.record.digest == record.digest],
         may_decide=is_theirs,
+        may_keep=[] if rivals else [name for name in record.faults if _may_keep(validator, record, name)],
     )
+
+
+def _may_keep(validator: Validator, record: SeenRecord, name: str) -> bool:
+    try:
+        return name in validator.table.fields and validator.unbounded.cell(name, record.cells.get(name)) is not None
+    except InvalidError:
+        return False
 
 
 def waiting(db: Connection, identity: Identity, table: Table) -> tuple[list[list[SeenRecord]], Decisions]:

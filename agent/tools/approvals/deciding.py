@@ -37,12 +37,16 @@ ACTIONS: dict[str, tuple[CallState, str, CallState, ScrubbedText | None]] = {
 }
 
 
-def pending(catalog: Catalog, identity: Identity, *, reveal: bool = False) -> list[ReviewedCall]:
-    """The open calls that this person may decide, oldest first. With `reveal`, their arguments hold the real values."""
-    found = [item for _, item in _open(catalog, identity, reveal)]
+def pending(
+    catalog: Catalog, identity: Identity, *, reveal: bool = False, limit: int | None = None
+) -> tuple[list[ReviewedCall], int]:
+    """The oldest open calls that this person may decide, and how many there are. `reveal` gives the real values."""
+    calls = _open(catalog, identity)
+    with catalog.read() as db:
+        found = items.of(catalog, db, identity, calls[:limit], reveal=reveal)
     if reveal:
         audit_reveal(catalog, identity, "review", [], calls=[item.id for item in found])
-    return found
+    return found, len(calls)
 
 
 def decided(catalog: Catalog, identity: Identity, limit: int) -> tuple[list[ReviewedCall], int]:
@@ -94,9 +98,10 @@ def _attempt(catalog: Catalog, call: ToolCall) -> outcomes.Attempt:
 def _find(
     catalog: Catalog, identity: Identity, call_id: str, state: CallState, *, must_see_all: bool
 ) -> tuple[ToolCall, ReviewedCall]:
-    if not (found := _open(catalog, identity, False, id=call_id)):
+    if not (found := _open(catalog, identity, id=call_id)):
         raise NotFoundError(_UNKNOWN)
-    call, item = found[0]
+    with catalog.read() as db:
+        (call,), (item,) = found, items.of(catalog, db, identity, found)
     if call.state != state:
         raise UsageError(_WHAT_IT_TAKES[call.state])
     if must_see_all and item.withheld:
@@ -106,12 +111,11 @@ def _find(
     return call, item
 
 
-def _open(catalog: Catalog, identity: Identity, reveal: bool, **narrower: str) -> list[tuple[ToolCall, ReviewedCall]]:
+def _open(catalog: Catalog, identity: Identity, **narrower: str) -> list[ToolCall]:
     outcomes.flag_overdue(catalog, identity.tenant)
     with catalog.read() as db:
         calls = tool_calls.still_open(db, tenant=identity.tenant, **narrower)
-        calls = [call for call in calls if _may_decide(catalog, identity, call)]
-        return list(zip(calls, items.of(catalog, db, identity, calls, reveal=reveal), strict=True))
+    return [call for call in calls if _may_decide(catalog, identity, call)]
 
 
 def _may_decide(catalog: Catalog, identity: Identity, call: ToolCall) -> bool:

@@ -36,6 +36,7 @@ def test_values_that_are_right_are_kept_and_undoing_brings_each_record_back_as_i
     lines = ["number,supplier,due,total", "A1,kim@example.com,03/04/2026,1,200.50", "A2,,25/04/2026,9000", "A3,,,x"]
     inbox.run({"a.csv": "\n".join(lines)})
     comma, large, wrong = before = inbox.pending()
+    assert [each["may_keep"] for each in before] == [["supplier", "total"], ["total"], []]
     for item, options, fault in (
         (comma, {"total": "1200.50", "due": "2026-04-03"}, "'supplier' may be in the wrong column"),
         (large, {"total": "9000"}, "above the maximum"),
@@ -78,3 +79,11 @@ def test_a_decision_that_takes_a_good_row_out_says_so_and_waits_for_a_yes(inbox)
     assert (lost["document"], inbox.totals()) == ("docs/a.csv", {})
     inbox.office.json("review", "undo", inbox.decisions()[0]["id"])
     assert (inbox.rows(), inbox.pending()) == before
+
+
+def test_a_hidden_value_can_be_moved_to_its_column(inbox):
+    inbox.declare({"note": {"required": False}})
+    inbox.run({"a.csv": "number,total,note,supplier\nA1,1,kim@example.com,,late\n"})
+    (item,) = inbox.pending()
+    inbox.decide(item, "correct", keep=["total"], note="", supplier=item["written"]["note"])
+    assert inbox.rows(reveal=True)[0]["display"]["supplier"] == "kim@example.com"

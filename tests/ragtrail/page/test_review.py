@@ -54,7 +54,7 @@ def requests_sent(tab, method):
 @pytest.mark.parametrize("choice", ["Approve", "Reject"])
 def test_no_card_slides_under_the_pointer_or_the_focus(visit, shop, choice):
     first, *_ = [shop.ask(order) for order in ("11", "12", "13")]
-    tab = visit("cy", viewport={"width": 1200, "height": 1200})
+    tab = visit("cy", viewport={"width": 1200, "height": 1600})
     tab.open("review")
     last = tab.get_by_role("button", name=choice).last
     aim, before = centre(tab.get_by_role("button", name=choice).first), centre(last)
@@ -116,8 +116,21 @@ def test_an_unknown_outcome_is_retried_and_settled(visit, shop, locale, approve,
     expect(tab.locator(".decided")).to_contain_text([unknown] * 2)
     again = shop.ask("11", "ana")
     tab.press(done)
-    expect(tab.get_by_role("region", name=again).locator(".notice", has_text=repeat)).to_contain_text(call)
+    expect(tab.locator(f"[data-call={again}] .notice", has_text=repeat)).to_contain_text("bo")
     assert [each.headers["Idempotency-Key"] for each in shop.requests] == [call] * 2
+
+
+def test_an_approver_reads_the_request_gives_a_reason_and_sees_the_tools_error(visit, shop):
+    shop.status, shop.reply = 422, "Order 11 is <b>closed</b>."
+    shop.ask("11", question="Refund order 11, it came broken")
+    tab = visit("cy")
+    tab.open("review")
+    expect(tab.get_by_role("blockquote")).to_have_text("Refund order 11, it came broken")
+    tab.get_by_label("Reason").fill("The photo shows it.")
+    tab.press("Approve")
+    expect(tab.locator(".outcome")).to_contain_text("The tool said: Order 11 is <b>closed</b>.")
+    tab.get_by_role("link", name="Decisions").click()
+    expect(tab.get_by_role("region", name="refund").locator("dd, .said")).to_contain_text(["The photo", "closed"])
 
 
 def test_a_lost_reply_to_an_approval_is_not_called_a_failure(visit, shop):
@@ -134,8 +147,8 @@ def test_a_withheld_value_is_neither_shown_nor_approved(visit, shop):
     call = shop.ask("Kingfisher", "ana", "Refund the bonus plan for directors")
     tab = visit("cy")
     tab.open("review")
-    expect(tab.get_by_role("region", name=call)).to_contain_text(f"/share {call}")
-    expect(tab.get_by_role("region", name=call).get_by_role("button")).to_have_text(["Reject"])
+    expect(tab.locator(f"[data-call={call}]")).to_contain_text(f"/share {call}")
+    expect(tab.locator(f"[data-call={call}]").get_by_role("button")).to_have_text(["Reject"])
     assert "Kingfisher" not in tab.content()
 
 

@@ -10,7 +10,7 @@ export class Failure extends Error {
 }
 
 export function queryString(values) {
-  const given = Object.entries(values).filter(([, value]) => value || value === 0);
+  const given = Object.entries(values).flatMap(([name, value]) => [value].flat().map((each) => [name, each])).filter(([, value]) => value || value === 0);
   return given.length ? `?${new URLSearchParams(given)}` : "";
 }
 

@@ -5,7 +5,7 @@ import { askView } from "./ask.js";
 import { auditView } from "./audit.js";
 import { historyView } from "./history.js";
 import { manage } from "./manage/index.js";
-import { reviewView } from "./review/index.js";
+import { reviewCount, reviewView } from "./review/index.js";
 import { searchView } from "./search.js";
 import { sourcesView } from "./sources.js";
 import { trailView } from "./trail.js";
@@ -18,6 +18,6 @@ export const VIEWS = [
   manage,
   { name: "sources", label: () => t("Sources"), draw: sourcesView },
   { name: "document", under: "sources", label: () => t("History"), draw: (me, _, query) => historyView(me, query.name) },
-  { name: "review", label: () => t("Review"), draw: reviewView },
+  { name: "review", label: () => t("Review"), count: reviewCount, draw: reviewView },
   { name: "usage", label: () => t("Usage"), draw: usageView },
 ];

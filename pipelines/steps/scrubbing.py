@@ -19,7 +19,7 @@ from pipelines.batch import Batch, WorkFile
 from pipelines.indexing import erased_people
 from pipelines.indexing.contents import Content
 from pipelines.parsers import Parsed, ParserPool, UnreadableError
-from pipelines.steps.fetching import fetch, identify, problem
+from pipelines.steps.fetching import fetch, identify, problem, with_style_sheets
 from privacy.scrubber import Scrubbed, Scrubber
 from ragtrail.common import progress
 from ragtrail.common.cores import cores
@@ -72,7 +72,7 @@ def _read(batch: Batch, pool: ParserPool, erased: Mentions, file: WorkFile) -> S
         return partial(_save_problem, batch, batch_files.c.document == file.document, error)
     identity = identify(batch, path, data)  # again, because the file may have changed since it was hashed
     try:
-        parsed = pool.parse(path, data)
+        parsed = pool.parse(path, with_style_sheets(batch, path, data))
         content = _scrub(batch, parsed)
     except UnreadableError as error:
         same = batch_files.c.reading == identity["reading"]

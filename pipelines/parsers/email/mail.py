@@ -11,6 +11,7 @@ from email.message import EmailMessage
 from email.utils import parsedate_to_datetime
 from functools import partial
 from typing import Any, NamedTuple
+from urllib.parse import urljoin
 
 from catalog.settings.sources import ReadLimits
 from pipelines.parsers.base import UnreadableError
@@ -20,6 +21,7 @@ from pipelines.parsers.decoding import decode
 from pipelines.parsers.email.headers import decoded, header
 from pipelines.parsers.embedded import pictures
 from pipelines.parsers.markup.html import fragment_blocks
+from pipelines.parsers.markup.style_sheets import inlined
 from pipelines.parsers.markup.text import text_blocks
 from pipelines.parsers.structure import blocks
 from pipelines.parsers.structure.blocks import Block, Document
@@ -57,7 +59,8 @@ def read(data: bytes, limits: ReadLimits) -> Document:
     with suppress(ValueError):
         sent = parsedate_to_datetime(headers.get("date", ""))
     leaves = list(_leaves(message))
-    body = [block for part in leaves if _is_body(part) for block in _body(part)]
+    sheets = dict(_style_sheets(leaves))
+    body = [block for part in leaves if _is_body(part) for block in _body(part, sheets)]
     attachments = _attachments(part for part in leaves if not _is_body(part))
     return written(Mail(headers.get("subject", ""), people, sent, body, attachments), limits)
 
@@ -85,7 +88,7 @@ def _leaves(part: Any) -> Iterator[Any]:
         yield part
     elif part.get_content_subtype() == "alternative":
         versions = [list(_leaves(child)) for child in part.iter_parts()]
-        readable = [leaves for leaves in versions if any(_is_body(leaf) and any(_body(leaf)) for leaf in leaves)]
+        readable = [leaves for leaves in versions if any(_is_body(leaf) and any(_body(leaf, {})) for leaf in leaves)]
         yield from (readable or versions or [[]])[-1]
     else:
         for child in part.iter_parts():
@@ -97,9 +100,30 @@ def _is_body(part: EmailMessage) -> bool:
     return is_text and not part.is_attachment() and not part.get_filename()
 
 
-def _body(part: Any) -> list[Block]:
-    text = decoded(part.get_payload(decode=True) or b"", part.get_content_charset())
-    return fragment_blocks(text) if part.get_content_subtype() == "html" else list(text_blocks(text))
+def _body(part: Any, sheets: dict[str, str]) -> list[Block]:
+    if part.get_content_subtype() != "html":
+        return list(text_blocks(_text(part)))
+    base = str(part.get("Content-Location", ""))
+    return fragment_blocks(
+        inlined(_text(part), lambda address: sheets.get(address) or sheets.get(_joined(base, address)))
+    )
+
+
+def _style_sheets(parts: Iterable[Any]) -> Iterator[tuple[str, str]]:
+    """Those of a saved page, by their addresses."""
+    for part in parts:
+        if part.get_content_type() == "text/css":
+            yield str(part.get("Content-Location") or f"cid:{part.get('Content-ID', '').strip('<>')}"), _text(part)
+
+
+def _joined(base: str, address: str) -> str:
+    with suppress(ValueError):
+        return urljoin(base, address)
+    return address
+
+
+def _text(part: Any) -> str:
+    return decoded(part.get_payload(decode=True) or b"", part.get_content_charset())
 
 
 def _attachments(parts: Iterable[Any]) -> Iterator[Attachment]:

@@ -51,7 +51,6 @@ def _serve(connection: Connection) -> None:
     os.set_inheritable(connection.fileno(), False)
     gc.set_threshold(100_000)  # or a large sheet spends a third of its time in the collector
     sys.setrecursionlimit(10_000)  # unclosed tags nest deeply
-    sys.modules["torch"] = None  # type: ignore[assignment]  # spaCy would spend seconds on it, and works without
     while True:
         try:
             connection.send(parse(*connection.recv()))

@@ -10,13 +10,13 @@ from catalog.settings.sources import ReadLimits
 from pipelines.parsers.base import too_deep
 from pipelines.parsers.dates import moment
 from pipelines.parsers.decoding import decode
-from pipelines.parsers.markup.html_blocks import Picture, element_blocks, inline_picture
+from pipelines.parsers.markup.html_blocks import FRAME, Picture, element_blocks, inline_picture
 from pipelines.parsers.markup.html_formatting import apply_styles, place_notes, write_formatting
 from pipelines.parsers.markup.templates import has_tags, without_tags
 from pipelines.parsers.structure import blocks, marks
 from pipelines.parsers.structure.blocks import Block, Document
 
-_NO_CONTENT = "script style template iframe object canvas head title rt annotation".split()  # noqa: SIM905
+_NO_CONTENT = "script style template canvas head title rt annotation".split()  # noqa: SIM905
 _NAVIGATION = (
     ".//nav | .//noscript | .//footer[not(ancestor::article | ancestor::blockquote | ancestor::section)]"
     " | .//*[@role='navigation' or @role='contentinfo' or @role='search' or @role='dialog']"
@@ -27,6 +27,8 @@ _NAVIGATION_NAME = re.compile(
 )
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|mso-hide\s*:\s*all", re.I)
 _CODE = re.compile(r"<(pre|code|script|style|textarea)\b.*?(?:</\1|\Z)", re.I | re.S)
+_LINKED = "//link[contains(@rel, 'stylesheet')]/@href"
+_CLASSED = "//body//span[@class][normalize-space()]"  # how a few words are given a style
 _MODIFIED = "//meta[@property='article:modified_time' or @name='last-modified' or @name='dcterms.modified']/@content"
 
 
@@ -36,6 +38,8 @@ def read(data: bytes, limits: ReadLimits) -> Document:
         source, skipped = without_tags(source, [match.span() for match in _CODE.finditer(source)], {})
     root = styled_tree(source)
     title = root.findtext(".//title") or ""
+    if root.xpath(f"boolean({_LINKED}) and boolean({_CLASSED})"):
+        skipped.append(blocks.Skipped("a linked style sheet is not in the source, so text that it strikes was kept"))
     modified = next(map(moment, root.xpath(_MODIFIED)), None)
     _simplify(root)
     content = [block for block in element_blocks(_without_navigation(root)) if not _is_link_bar(block)]
@@ -51,7 +55,7 @@ def fragment_blocks(source: str) -> list[Block]:
 
 def styled_tree(source: str, style_sheet: Callable[[str], str] = lambda address: "") -> Any:
     root = _parse(source)
-    apply_styles(root, map(style_sheet, root.xpath("//link[contains(@rel, 'stylesheet')]/@href")))
+    apply_styles(root, map(style_sheet, root.xpath(_LINKED)))
     return root
 
 
@@ -61,10 +65,24 @@ def tree_blocks(root: Any, picture: Picture = inline_picture) -> list[Block]:
 
 
 def _simplify(root: Any) -> None:
+    _open_frames(root)
     etree.strip_elements(root, *_NO_CONTENT, with_tail=False)
     place_notes(root)  # which are often hidden until they are clicked
     _remove_hidden(root)
     write_formatting(root)
+
+
+def _open_frames(root: Any) -> None:
+    """A frame's own page is read. What it holds otherwise is for browsers that cannot show it."""
+    for frame in list(root.iter("iframe", "frame", "object", "embed")):
+        if frame.tag != "embed":  # which the parser may leave open
+            frame.text, frame[:] = None, []
+        if page := frame.get("srcdoc"):
+            inner = styled_tree(page)
+            _open_frames(inner)
+            frame.tag, frame[:] = "div", inner.findall("body")
+        else:
+            frame.tag = "span" if frame.get("src", frame.get("data", "")) in {"", "about:blank"} else FRAME
 
 
 def _parse(source: str) -> Any:

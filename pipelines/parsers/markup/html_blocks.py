@@ -14,6 +14,8 @@ from pipelines.parsers.structure.notes import comment
 
 #: Tags for what follows the paragraph in which it stands. A note with a `label` is a footnote.
 NOTE, COMMENT = "ragtrail-note", "ragtrail-comment"
+#: The tag for a place where another page or file is shown.
+FRAME = "ragtrail-frame"
 
 #: Reads an `img` element.
 Picture = Callable[[Any], list[Block]]
@@ -75,6 +77,9 @@ class _Writer:
             self._text.append(_BREAK)
         elif tag in {"img", "image"}:
             self._following += self._picture(element)
+        elif tag == FRAME:
+            self.children(element)
+            self._following.append(blocks.Skipped("a frame that shows another page or file was left unread"))
         elif tag in {NOTE, COMMENT}:
             self._note(element)
         elif tag == "a" and not any(inner.tag in _BLOCK_TAGS for inner in element.iter()):

@@ -14,6 +14,7 @@ from pipelines.parsers.structure import marks, symbols
 
 _CSS_NOISE = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->|@(?:import|charset|namespace)[^;{}]*;", re.S)
 _MEANINGFUL = re.compile(r"line-through|vertical-align\s*:\s*su|list-style|wingdings", re.I)
+_EVERY_SCREEN = re.compile(r"@layer\b.*|@media (?:\w+, ?)*(?:only )?(?:screen|all)(?:, ?\w+)*", re.I)
 _DECLARATION = re.compile(r"([\w-]+)\s*:\s*([^;]*)")
 _SHOWN_INPUTS = {"text", "number", "date", "email", "tel", "url"}
 _SWITCH = re.compile("toggle|drawer|menu|tabbed")  # pages fold their parts with boxes that nobody sees
@@ -31,15 +32,15 @@ def apply_styles(root: Any, linked: Iterable[str] = ()) -> None:
 
 
 def _rules(sheet: str) -> Iterable[tuple[str, str]]:
-    """Those that hold everywhere: not the ones inside `@media`."""
-    depth, selector = 0, ""
+    """Those that hold on every screen: not the ones for print, or for some widths."""
+    opened: list[str] = []
     pieces = re.split("([{}])", _CSS_NOISE.sub("", characters(sheet)))
     for text, brace in zip(pieces[::2], pieces[1::2], strict=False):
         if brace == "{":
-            depth, selector = depth + 1, text.strip()
-        else:
-            depth = max(depth - 1, 0)
-            if not depth and (kept := [each for each in text.split(";") if _MEANINGFUL.search(each)]):
+            opened.append(text.strip())
+        elif opened:
+            selector, kept = opened.pop(), [each for each in text.split(";") if _MEANINGFUL.search(each)]
+            if kept and len(opened) < 3 and all(map(_EVERY_SCREEN.fullmatch, opened)):
                 yield selector, ";".join(kept)
 
 

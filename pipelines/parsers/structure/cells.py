@@ -7,7 +7,7 @@ from itertools import groupby, pairwise, takewhile
 
 from pipelines.parsers.structure import blocks, marks, tables
 from pipelines.parsers.structure.blocks import Block, Item, Paragraph, Skipped
-from pipelines.parsers.structure.forms import aligned, form_sections
+from pipelines.parsers.structure.forms import aligned, form_sections, opens_with_a_value
 from pipelines.parsers.structure.notes import is_note
 from pipelines.parsers.structure.tables import Cell, Row, Table, text_of
 
@@ -131,13 +131,19 @@ def _heads(first: list[Content], section: list[Row]) -> bool:
 def _has_labels_beside_values(rows: list[list[Content]]) -> bool:
     """In a form the first row is no header: "Name | Ana" must not make Ana the label of all below."""
     first, *others = [row for row in rows if sum(cell.is_filled for cell in row) > 1] or [[]]
-    if len(first) < 2 or any(map(_is_label, first[1::2])) or not all(map(_is_label, first[::2])):
+    if len(first) < 2 or any(map(_is_label, first[1::2])):
         return False
-    return all(_is_label(row[0]) for row in others)
+    if all(map(_is_label, first[::2])) and all(_is_label(row[0]) for row in others):
+        return True
+    return len(first) == 2 and opens_with_a_value([texts for row in rows if any(texts := list(map(_text, row)))])
+
+
+def _text(cell: Content) -> str:
+    return "".join(map(blocks.words, cell.blocks)).strip()
 
 
 def _is_label(cell: Content) -> bool:
-    text = "".join(map(blocks.words, cell.blocks)).rstrip()
+    text = _text(cell)
     return bool(text) and (cell.is_header or cell.is_emphasised or text.endswith((":", "：")))
 
 

@@ -1,11 +1,26 @@
 """Tables whose rows do not share their columns: forms, and tables that were drawn a little askew."""
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from itertools import groupby
 
 from pipelines.parsers.structure.tables import Cell, Row
 
 _Crossed = list[dict[int, Cell]]  # for each row, the cells that it runs through, by their first columns
+# An amount, a date, a code or an address. A year, a quarter or a rank may well head a column.
+_VALUE = re.compile(
+    r"(?!(?:19|20)\d\d(?:[-–/](?:\d\d|\d{4}))?(?![\d./-]|年\d+月\d)|\d(?:st|nd|rd|th|[QH]|月|季)(?!\d))[-+$€£¥]? ?\d.*"
+    r"|[A-Z]{1,5}[-/]?(?!(?:19|20)\d\d$)\d{3}[\w/-]*|\S+@\S+|https?://\S+"
+)
+
+
+def opens_with_a_value(rows: Sequence[Sequence[str]]) -> bool:
+    """Whether two columns are labels with their values from the first row on, as in "Weight | 12 kg"."""
+    if len(rows) < 2 or len(rows[0]) != 2 or any(len(row) > 2 for row in rows):
+        return False
+    labels = [row[0] for row in rows if row]
+    return bool(_VALUE.fullmatch(rows[0][1])) and all(label and not _VALUE.fullmatch(label) for label in labels)
 
 
 def aligned(grid: list[Row]) -> list[Row]:

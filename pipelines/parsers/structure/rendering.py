@@ -17,7 +17,7 @@ from pipelines.parsers.base import Parsed
 from pipelines.parsers.normalise import one_line
 from pipelines.parsers.structure import marks, patterns, tables
 from pipelines.parsers.structure.blocks import Block, Code, Document, Heading, Item, Paragraph, Record, Skipped
-from pipelines.parsers.structure.tables import Cell, PlainTable, Row, Table, noted, text_of
+from pipelines.parsers.structure.tables import Cell, PlainTable, Row, Table, text_of, texts_of
 from pipelines.parsers.structure.writing import Output
 from ragtrail.common.text.grids import FORMATS, Entry, Grid
 from ragtrail.common.text.markdown import Span
@@ -91,7 +91,7 @@ class _Writer:
             self.grids.append(Grid(self._heading, labels, [Entry(starts[0], self.out.length, cells)]))
 
     def _table(self, table: Table) -> None:
-        plain = tables.plain(replace(table, rows=[list(map(self._cell, row)) for row in table.rows]))
+        plain = tables.plain(replace(table, rows=list(map(self._cells, table.rows))))
         for title in (one_line(table.caption), *plain.titles, *plain.notes):
             self.block(Paragraph(title))
         if not plain.labels:
@@ -125,16 +125,26 @@ class _Writer:
         return entries
 
     def _row(self, row: Row, separator: str) -> Entry:
-        texts = [noted(cell).replace("|", "\\|") for cell in row]
+        texts = texts_of(row)
+        if "|" in "".join(texts):
+            texts = [text.replace("|", "\\|") for text in texts]
         start = self.out.write(f"| {' | '.join(texts)} |", separator)
         at, places = start + 2, []
         for cell, text in zip(row, texts, strict=True):
+            end = at + len(text)
             if isinstance(cell, str):
-                places.append((at, at + len(text), ""))
+                places.append((at, end, ""))
             else:
-                places.append((at, at + len(cell.text) + cell.text.count("|"), _exact(cell)))
-            at += len(text) + 3
+                places.append((at, at + len(cell.text) + cell.text.count("|") if cell.note else end, _exact(cell)))
+            at = end + 3
         return Entry(start, self.out.length, places)
+
+    def _cells(self, row: Row) -> Row:
+        """Most rows need no change, which one look at the whole row tells."""
+        line = f"|{'|'.join(texts_of(row))}|"
+        is_trimmed = "| " not in line and " |" not in line and "(Note: " not in line
+        is_final = is_trimmed and one_line(line) == line and (line.isascii() or marks.resolved(line) == line)
+        return row if is_final else list(map(self._cell, row))
 
     def _cell(self, cell: Cell | str) -> Cell | str:
         if isinstance(cell, str):

@@ -47,6 +47,11 @@ def text_of(cell: Cell | str) -> str:
     return cell if isinstance(cell, str) else cell.text
 
 
+def texts_of(row: Row) -> list[str]:
+    """Each as `noted` gives it, without a call for every cell."""
+    return [cell if isinstance(cell, str) else noted(cell) if cell.note else cell.text for cell in row]
+
+
 def noted(cell: Cell | str) -> str:
     """A note stays with its cell, so that the one is not quoted without the other."""
     return cell if isinstance(cell, str) else f"{cell.text} (Note: {cell.note})" if cell.note else cell.text
@@ -98,8 +103,11 @@ def unmerged(drawn: Sequence[Row]) -> tuple[list[list[int]], list[list[Cell | st
     width = max(map(len, drawn), default=0)
     rows = [[*row, *[""] * (width - len(row))] for row in drawn]
     covered: dict[int, set[int]] = {}
-    starts = []
+    starts, every_column = [], list(range(width))
     for index, row in enumerate(drawn):
+        if index not in covered and len(row) == width and all(_unmerged_texts(row)):
+            starts.append(every_column)  # as most rows of a long table are
+            continue
         hidden, found = covered.setdefault(index, set()), []
         for column, cell in enumerate(row):
             if not text_of(cell) or column in hidden:
@@ -110,6 +118,10 @@ def unmerged(drawn: Sequence[Row]) -> tuple[list[list[int]], list[list[Cell | st
         del covered[index]
         starts.append(found)
     return starts, rows
+
+
+def _unmerged_texts(row: Row) -> list[str]:
+    return [cell if isinstance(cell, str) else cell.text if cell.rows == cell.columns == 1 else "" for cell in row]
 
 
 def _spread(cell: Cell, rows: list[list[Cell | str]], covered: dict[int, set[int]], top: int, left: int) -> None:

@@ -19,6 +19,9 @@ class Output:
             return self.length
         if self.length:
             self._append(separator)
+        if not self._breaks and marks.NEW_PAGE not in text:
+            self._append(text)
+            return self.length - len(text)
         start, (first, *others) = self.length, text.split(marks.NEW_PAGE)
         self._pages += [start] * self._breaks
         self._breaks = 0

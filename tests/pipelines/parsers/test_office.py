@@ -15,7 +15,8 @@ from pipelines.parsers.formats import parse
 from pipelines.parsers.office import legacy
 
 W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
-POLICY = "# Leave\n\n## 年假\n\n十天\n\n- Ask first\n1. Then go\n\n| Grade | Days |\n| --- | --- |\n| A | 12 |"
+POLICY = "# Leave\n\nPage footer: Internal\n\n## 年假\n\n十天\n\n- Ask first\n1. Then go"
+POLICY += "\n\n| Grade | Days |\n| --- | --- |\n| A | 12 |"
 
 
 def saved(document):

@@ -174,3 +174,16 @@ def test_members_are_documents_like_any_other(office):
     batch = office.sync()
     assert (batch["unchanged"], batch["failed"], batch["chunks_embedded"]) == (4, 0, 0)
     assert not office.json("status")["sources"][0]["problems"]
+
+
+def test_a_page_is_read_with_the_style_sheets_of_its_own_source_only(office):
+    page = '<link rel="stylesheet" href="{}"><h1>Parking</h1><p>It costs <span class="old">40</span> 55 euros.'
+    sheet = ".old { text-decoration: line-through }"
+    office.source()
+    office.write("docs/wiki.zip", zipped({"a/fee.html": page.format("../site.css?v=2"), "site.css": sheet}))
+    office.write("docs/fee.html", page.format("../site.css?v=2"))
+    office.write("site.css", sheet)
+    office.sync()
+    assert "It costs 55 euros" in office.json("show", "docs/wiki.zip/a/fee.html")["text"]
+    assert "It costs 40 55 euros" in office.json("show", "docs/fee.html")["text"]
+    assert "linked style sheet is not in the source" in str(office.json("status"))

@@ -1,4 +1,4 @@
-"""Rewrites a document's body into plain paragraphs. Blocks that are more are set aside, and a paragraph stands in."""
+"""A document's body is rewritten into plain paragraphs. Blocks that are more are set aside, and one stands in."""
 
 import re
 from collections import Counter
@@ -12,7 +12,7 @@ from pipelines.parsers.office.docx import headings, runs, tables
 from pipelines.parsers.office.docx.markup import W, new_paragraph, new_text, text_of
 from pipelines.parsers.office.docx.numbering import Numbering
 from pipelines.parsers.office.docx.styles import Styles
-from pipelines.parsers.structure import blocks, marks
+from pipelines.parsers.structure import blocks, marks, patterns
 from pipelines.parsers.structure.blocks import Block
 from pipelines.parsers.structure.notes import comment
 from pipelines.parsers.structure.numerals import numeral
@@ -23,31 +23,30 @@ _DRAWINGS = (f"{W}drawing", f"{W}pict", f"{W}object")
 
 
 class Body:
-    def __init__(self, main: Part, limits: ReadLimits) -> None:
+    def __init__(self, main: Part, styles: Styles, limits: ReadLimits) -> None:
         self._main, self._limits, self._body = main, limits, main.xml.find(f"{W}body")
-        self._styles = Styles(main.first("styles").xml)
+        self._styles = styles
         self._aside: list[list[Block]] = []
 
-    def simplify(self) -> None:
+    def read(self) -> list[Block]:
         runs.simplify(self._body, self._main, self._styles)
         self._lift_boxes()
         self._place_notes_and_drawings()
         self._unwrap_frames()
         self._set_aside_marked_paragraphs()
-        for table in self._body.findall(f"{W}tbl"):
-            self._body.replace(table, self._stand_in(tables.read(table, self._blocks_in)))
+        return self._blocks_in(self._body)
 
-    def blocks_of(self, text: str) -> list[Block]:
+    def _blocks_of(self, text: str) -> list[Block]:
         """What a simplified paragraph stands for."""
         if text.startswith(_STAND_IN):
             return self._aside[int(text[1:])]
         return [blocks.lines(part.split("\n")) for part in re.split(r"\n\s*\n", text)]
 
-    def _blocks_in(self, cell: Any) -> list[Block]:
+    def _blocks_in(self, parent: Any) -> list[Block]:
         return [
             block
-            for each in cell.iterchildren(f"{W}p", f"{W}tbl")
-            for block in (self.blocks_of(text_of(each)) if each.tag == f"{W}p" else tables.read(each, self._blocks_in))
+            for each in parent.iterchildren(f"{W}p", f"{W}tbl")
+            for block in (self._blocks_of(text_of(each)) if each.tag == f"{W}p" else tables.read(each, self._blocks_in))
         ]
 
     def _stand_in(self, content: Iterable[Block]) -> Any:
@@ -108,8 +107,8 @@ class Body:
                 paragraph[:] = self._stand_in([blocks.heading(levels[paragraph], f"{label} {text}")])
             elif listed and listed[0]:
                 paragraph[:] = self._stand_in([blocks.item(text, listed[1], listed[0])])
-            elif paragraph.find(f"{W}pPr/{W}numPr") is not None or listed:  # unstructured would give it a bullet
-                paragraph.remove(paragraph.find(f"{W}pPr"))
+            elif paragraph.getparent() is self._body and (bullet := patterns.BULLET.match(text.lstrip())):
+                paragraph[:] = self._stand_in([blocks.item(text.lstrip()[bullet.end() :])])
 
 
 def _mark(note: Any, kind: str, counts: Counter[str]) -> str:

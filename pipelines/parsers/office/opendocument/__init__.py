@@ -1,5 +1,6 @@
 """OpenDocument text and slides, whose elements match HTML's nearly one for one."""
 
+from collections.abc import Iterator
 from copy import deepcopy
 from functools import partial
 from typing import Any
@@ -10,6 +11,7 @@ from lxml import etree
 from catalog.settings.sources import ReadLimits
 from pipelines.parsers.archive import open_archive, parse_xml
 from pipelines.parsers.markup.html_blocks import COMMENT, NOTE, element_blocks
+from pipelines.parsers.office.margins import with_margins
 from pipelines.parsers.office.opendocument import drawings
 from pipelines.parsers.office.opendocument.lists import Lists
 from pipelines.parsers.office.opendocument.styles import Styles, attributes, local
@@ -44,7 +46,8 @@ _MOST_REPEATS = 100
 def read(data: bytes, limits: ReadLimits) -> Document:
     archive = open_archive(data, limits)
     root = parse_xml(archive.read("content.xml"))
-    styles, body = Styles(_common_styles(archive), root), root.find("{*}body")
+    common = _common_styles(archive)
+    styles, body = Styles(common, root), root.find("{*}body")
     _write_boxes(body)
     etree.strip_elements(body, *(f"{{*}}{name}" for name in _UNSEEN.split()), with_tail=False)
     _label_notes(body)
@@ -57,7 +60,27 @@ def read(data: bytes, limits: ReadLimits) -> Document:
         _rename(element)
     to_blocks = partial(element_blocks, picture=partial(drawings.read, archive))
     paged: list[Block] = [block for slide in slides for block in (blocks.PAGE, *to_blocks(slide))]
-    return Document(paged or to_blocks(body), "slides" if slides else "odt")
+    if slides:
+        return Document(paged, "slides")
+    pages = _page_styles(common, root)
+    return Document(with_margins(to_blocks(body), _margin(pages, "header"), _margin(pages, "footer")), "odt")
+
+
+def _page_styles(common: Any, content: Any) -> list[Any]:
+    """Those in use: a file keeps the others too."""
+    pages = {attributes(page).get("name"): page for page in common.iterfind("{*}master-styles/{*}master-page")}
+    styles = (style for root in (common, content) for style in root.iter("{*}style"))
+    used = {"Standard", *(attributes(style).get("master-page-name") for style in styles)}
+    used |= {attributes(pages[name]).get("next-style-name") for name in used & pages.keys()}
+    return [page for name, page in pages.items() if name in used]
+
+
+def _margin(pages: list[Any], kind: str) -> Iterator[str]:
+    for margin in (each for page in pages for each in page):
+        if local(margin).startswith(kind) and attributes(margin).get("display") != "false":
+            for gap in margin.iter("{*}s", "{*}tab", "{*}line-break"):
+                gap.text = " " if local(gap) == "s" else "\n"
+            yield from ("".join(each.itertext()) for each in margin.iter("{*}p") if each.find(".//{*}p") is None)
 
 
 def _common_styles(archive: ZipFile) -> Any:

@@ -6,16 +6,27 @@ import struct
 from catalog.settings.sources import ReadLimits
 from pipelines.parsers.decoding import decode
 from pipelines.parsers.misnamed import read_misnamed
+from pipelines.parsers.office.margins import with_margins
 from pipelines.parsers.office.rtf.reader import Reader
-from pipelines.parsers.office.rtf.syntax import parse
-from pipelines.parsers.structure.blocks import Document
+from pipelines.parsers.office.rtf.syntax import Group, Word, parse
+from pipelines.parsers.structure.blocks import Document, words
 
 
 def read(data: bytes, limits: ReadLimits) -> Document:
     if b"{\\rtf" not in data[:100]:
         return read_misnamed(data, limits)
     root = parse(_escaped(data[data.index(b"{\\rtf") :].rstrip(b"\0")))
-    return Document(Reader(root).blocks(root), "rtf")
+    reader = Reader(root)
+    content = reader.blocks(root)
+    return Document(with_margins(content, _margin(reader, root, "header"), _margin(reader, root, "footer")), "rtf")
+
+
+def _margin(reader: Reader, root: Group, kind: str) -> list[str]:
+    """Those for a first page and for left pages stay in the file after they are switched off."""
+    switches = {each.name for each in root if isinstance(each, Word)}
+    sides = ["", "r", *(side for side, switch in (("f", "titlepg"), ("l", "facingp")) if switch in switches)]
+    groups = root.groups(*(kind + side for side in sides))
+    return [words(block) for group in groups for block in reader.blocks(group)]
 
 
 def _escaped(data: bytes) -> bytes:

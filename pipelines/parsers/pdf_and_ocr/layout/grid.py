@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from pipelines.parsers.structure import blocks, marks, patterns
 from pipelines.parsers.structure.blocks import Block
+from pipelines.parsers.structure.forms import opens_with_a_value
 from pipelines.parsers.structure.tables import Cell, Table
 
 Band = tuple[float, float]  # from left to right
@@ -59,6 +60,8 @@ def _has_labels_at_the_side(rows: list[list[Entry]]) -> bool:
     if rows[0][0].bold:
         return all(row[0].bold for row in rows if row)
     if all(len(row) <= 2 for row in rows):
+        if opens_with_a_value([[cell.text for cell in row] for row in rows]):
+            return True
         values = sum(is_value(row[-1].text) for row in rows if row)
         return is_value(rows[0][1].text) or (0 < values * 2 <= len(rows) - 1 and len(rows) > 3)
     labels = [cell.text for row in rows for cell in row[::2]]

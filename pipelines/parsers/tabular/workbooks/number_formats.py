@@ -49,6 +49,11 @@ def shows_months_only(code: str) -> bool:
     return letters >= {"y", "m"} and letters.isdisjoint("dhs")
 
 
+def changes_nothing(code: str) -> bool:
+    """Days and times are written in their ISO form, whatever the format says."""
+    return code.lower() == _GENERAL or not (_sections(code) or shows_months_only(code))
+
+
 def _marks_negatives(section: _Section, sections: list[_Section]) -> bool:
     """By a sign, brackets or a word of its own. Colour is lost here, so it does not count."""
     positive = _chosen(Decimal(1), sections)

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from lxml import etree
@@ -12,10 +13,12 @@ from pipelines.parsers.embedded.package import Part, reference
 from pipelines.parsers.structure.blocks import Block, Skipped
 from pipelines.parsers.tabular.workbooks import look
 from pipelines.parsers.tabular.workbooks.look import PLAIN, Font, Look, Position, Runs, Style
-from pipelines.parsers.tabular.workbooks.number_formats import BUILT_IN
+from pipelines.parsers.tabular.workbooks.number_formats import BUILT_IN, changes_nothing
 from pipelines.parsers.tabular.workbooks.sheet_parts import column, drawings, position, threads
 
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
+_STYLE = re.compile(rb's="([0-9]+)"')
+_RUN = re.compile(rb"r(?<=[<:]r)[ >]|\0")  # or text in UTF-16, which a search cannot judge
 _SHIFTS = {"superscript": 1, "subscript": 2}
 
 
@@ -26,7 +29,8 @@ class XlsxLooks:
         self._styles = {str(number): style for number, style in enumerate(_styles(styles)) if style != PLAIN}
         conditional = enumerate(styles.iterfind("{*}dxfs/{*}dxf"))
         self._striking = {str(number) for number, each in conditional if _font(each.find("{*}font")).is_struck}
-        strings = _streamed(book.first("sharedStrings"), "{*}si")
+        shared = book.first("sharedStrings")
+        strings = _streamed(shared, "{*}si") if _RUN.search(shared.data) else ()
         self._rich = {str(number): runs for number, item in enumerate(strings) if (runs := _runs(item))}
 
     def __call__(self, name: str) -> Look:
@@ -36,7 +40,7 @@ class XlsxLooks:
 
     def _cells(self, sheet: Part) -> Iterator[tuple[Position, Style, Runs | None]]:
         number = -1
-        for row in _streamed(sheet, "{*}row"):
+        for row in islice(_streamed(sheet, "{*}row"), self._rows_to_look_at(sheet)):
             number, at = int(row.get("r") or number + 2) - 1, -1
             for cell in row:
                 reference, kind = cell.get("r"), cell.get("t")
@@ -48,6 +52,14 @@ class XlsxLooks:
                     runs = _runs(cell.find("{*}is"))
                 if style or runs:
                     yield (number, at), style or PLAIN, runs
+
+    def _rows_to_look_at(self, sheet: Part) -> int | None:
+        """Long sheets are mostly plain below their header, which a search tells far sooner than a parser."""
+        data = sheet.data
+        if self._rich or "0" in self._styles or b"<row" not in data or _RUN.search(data) or b"s='" in data:
+            return None
+        used = set(_STYLE.findall(data)).intersection(number.encode() for number in self._styles)
+        return data.count(b"<row", 0, max((data.rfind(b's="%b"' % number) for number in used), default=0))
 
     def _drawings(self, sheet: Part) -> Iterator[Block]:
         yield from drawings(sheet, self._limits)
@@ -77,7 +89,7 @@ def _styles(root: Any) -> Iterator[Style]:
     fonts = {str(number): _font(font) for number, font in enumerate(root.iterfind("{*}fonts//{*}font"))}
     for style in root.iterfind("{*}cellXfs/{*}xf"):
         code = codes.get(style.get("numFmtId"), "")
-        yield Style("" if code.lower() == "general" else code, fonts.get(style.get("fontId"), Font()))
+        yield Style("" if changes_nothing(code) else code, fonts.get(style.get("fontId"), Font()))
 
 
 def _font(element: Any) -> Font:

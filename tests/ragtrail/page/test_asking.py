@@ -19,8 +19,10 @@ def test_a_citation_opens_its_passage_by_keyboard(visit):
     expect(tab.locator("textarea")).to_be_focused()
     turn = tab.ask(LEAVE)
     expect(tab.get_by_role("status")).to_contain_text(ALLOWANCE)
-    expect(turn.locator(".citation")).to_contain_text(re.compile("docs/leave.md.*Owner ana Version 1 Modified"))
-    mark = turn.get_by_role("button", name="Citation 1: docs/leave.md")
+    expect(turn.locator(".citation")).to_contain_text(
+        re.compile("^1Leave Allowance docs/leave.md Owner ana Version 1 Modified")
+    )
+    mark = turn.get_by_role("button", name="Citation 1: Leave")
     mark.press("Enter")
     reader = tab.get_by_role("dialog", name="docs/leave.md")
     expect(reader.locator("mark")).to_have_text(["Allowance", ALLOWANCE])
@@ -65,7 +67,12 @@ def test_a_conversation_keeps_its_turns_and_ratings_until_it_is_ended(visit, sit
     (rating,) = site("cy").get(f"/v1/sessions/{session}").json()["turns"][0]["ratings"]
     assert (rating["rating"], rating["comment"]) == ("bad", "It leaves out breakfast")
 
-    tab.get_by_role("button", name="End the conversation “What is the hotel limit?”").press("Enter")
+    remove = tab.get_by_role("button", name="Remove the conversation “What is the hotel limit?”").first
+    remove.press("Enter")
+    expect(tab.locator(".turn")).to_have_count(0)
+    tab.keyboard.press("Enter")  # on Undo
+    expect(tab.locator(".question")).to_have_count(2)
+    remove.press("Enter")
     expect(tab.locator(".turn")).to_have_count(0)
     tab.open(f"ask/{session}")
     expect(tab.get_by_text("That conversation has ended")).to_be_visible()

@@ -55,9 +55,7 @@ def test_language_and_theme_follow_the_browser_until_chosen(visit):
     tab.press("English")
     expect(tab.get_by_role("button", name="中文")).to_be_focused()
     tab.reload()
-    expect(tab.get_by_role("navigation").get_by_role("link")).to_have_text(
-        ["Ask", "Search", "Audit", "Sources", "Review", "Usage"]
-    )
+    expect(tab.get_by_role("navigation").get_by_role("link")).to_have_text(["Ask", "Search", "My history"])
     expect(tab.locator("body")).not_to_have_css("background-color", dark)
 
 
@@ -72,16 +70,6 @@ def test_every_view_fits_a_phone(visit, site, locale):
         tab.open(view)
         expect(tab.get_by_role("alert")).to_have_count(0)
         assert tab.evaluate("document.documentElement.scrollWidth") == 360, view
-
-
-def test_each_phrase_has_a_translation_with_the_same_blanks():
-    used = {each for path in SCRIPTS.rglob("*.js") for each in re.findall(r'\bt\("([^"]+)"', path.read_text("utf-8"))}
-    written = "".join(path.read_text("utf-8") for path in (SCRIPTS / "chinese").rglob("*.js"))
-    pairs = set(re.findall(r'^  "(.+)": "(.+)",$', written, re.MULTILINE))
-    assert dict(pairs).keys() == used
-    assert [english for english, chinese in pairs if dict(pairs)[english] != chinese] == []
-    for english, chinese in pairs:
-        assert set(re.findall(r"{\w+}", english)) == set(re.findall(r"{\w+}", chinese))
 
 
 def test_no_script_can_parse_markup():

@@ -88,7 +88,7 @@ def test_sources_show_their_readers_and_what_nobody_looks_after(visit, site):
     with site.configured(sources=sources | {"docs": sources["docs"] | changed}):
         tab = visit(None)
         tab.open("sources")
-        expect(tab.locator(".readers li")).to_have_text(["everyone, group:legal", "pay/** group:hr"])
+        expect(tab.locator(".readers li")).to_have_text(["everyone, the group legal", "pay/** the group hr"])
         expect(tab.locator(".source .notice")).to_contain_text(["no owner: gone", "legal"])
 
 

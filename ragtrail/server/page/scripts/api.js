@@ -41,8 +41,9 @@ function options(method, body, { headers, signal } = {}) {
   return { method, signal, headers: { ...headers, ...(body && { "Content-Type": "application/json" }) }, body: body && JSON.stringify(body) };
 }
 
-async function request(method, path, body) {
-  const response = await fetch(`v1/${path}`, options(method, body, onBehalf())).catch(unreachable);
+async function request(method, path, body, stop) {
+  const { headers, signal } = onBehalf();
+  const response = await fetch(`v1/${path}`, options(method, body, { headers, signal: stop ? AbortSignal.any([signal, stop]) : signal })).catch(unreachable);
   if (response.status === 401) dispatchEvent(new Event("signed-out"));
   return accepted(response);
 }
@@ -57,9 +58,9 @@ function unreachable(error) {
   throw new Failure(error?.name === "AbortError" ? 401 : 0);
 }
 
-/** Ask a question. `onStep` hears the name of each step; the answer comes whole, once it is checked. */
-export async function ask(body, onStep) {
-  for await (const [name, data] of events(await request("POST", "ask", { ...body, stream: true }))) {
+/** Ask a question. `onStep` hears the name of each step; the answer comes whole, once it is checked. `stop` is an AbortSignal. */
+export async function ask(body, onStep, stop) {
+  for await (const [name, data] of events(await request("POST", "ask", { ...body, stream: true }, stop))) {
     if (name === "progress") onStep(data.step);
     if (name === "answer") return data;
     if (name === "error") throw new Failure(data.error.code, data.error.message);

@@ -1,4 +1,7 @@
 // The only place that makes elements. Strings become text nodes, so no data is ever parsed as markup.
+import { masked, unmarked } from "./reading/pseudonyms.js";
+
+const READ_OUT = ["title", "aria-label"];
 
 /** `h("p.note", {title: "…", onclick() {}}, "text", node)`. The attributes may be left out. */
 export function h(spec, ...content) {
@@ -22,6 +25,7 @@ function set(element, name, value) {
   if (value === null || value === undefined) return;
   if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
   else if (name.startsWith("--")) element.style.setProperty(name, value);
+  else if (READ_OUT.includes(name)) element.setAttribute(name, unmarked(String(value)));
   else if (name.startsWith("aria-")) element.setAttribute(name, value);
   else if (value !== false) element.setAttribute(name, value === true ? "" : value);
 }
@@ -29,8 +33,14 @@ function set(element, name, value) {
 /** Replace an element's children. Whatever is false, 0, empty or missing is left out, so `count && node` works. */
 export function fill(element, ...content) {
   element.replaceChildren();
-  for (const child of content.flat(Infinity)) if (child) element.append(child);
+  for (const child of content.flat(Infinity)) if (child) element.append(...nodesFor(element, child));
   return element;
+}
+
+/** What is typed into a field goes back to the server, so there pseudonyms stay as they are. */
+function nodesFor(parent, child) {
+  if (typeof child !== "string" || !child.includes("<") || parent.localName === "textarea") return [child];
+  return parent.localName === "option" || parent instanceof SVGElement ? [unmarked(child)] : masked(child);
 }
 
 /** A link to another site, or null unless its address is http or https. */

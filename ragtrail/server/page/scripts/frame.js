@@ -2,16 +2,19 @@
 import { send } from "./api.js";
 import { fill, h, openDialog, outside } from "./dom.js";
 import { icon } from "./icons.js";
+import { roleName } from "./labels.js";
 import { language, locale, t } from "./language.js";
-import { button, failure, iconButton, notice, person, select } from "./parts.js";
+import { button, failure, iconButton, may, notice, person, select } from "./parts.js";
+import { keepingTyped } from "./places.js";
 import { prefer, preference } from "./preferences.js";
 import { tabLink } from "./tabs.js";
 import { VIEWS } from "./views/index.js";
 
 /** `redraw` is called when the language has changed. */
-export function drawFrame(me, current, redraw) {
+export function drawFrame(me, shown, redraw) {
+  const current = shown.under ?? shown.name;
   document.documentElement.lang = locale();
-  const offered = me ? VIEWS.filter((view) => !view.under && (view.name === current || (view.isFor?.(me) ?? true))) : [];
+  const offered = me ? VIEWS.filter((view) => !view.under && (view === shown || (view.isFor?.(me) ?? true))) : [];
   const links = offered.map((view) => tabLink(me, view, `#/${view.name}`, view.name === current, icon(view.name)));
   const account = me && button("quiet.account", [icon("person"), h("span", person(me.user), me.tenants?.length > 1 && ` · ${me.tenant}`)], () => openAccount(me), { "aria-haspopup": "dialog" });
   fill(
@@ -27,7 +30,7 @@ function languageSwitch(redraw) {
   const [other, label] = language() === "zh" ? ["en", "English"] : ["zh", "中文"];
   const choose = () => {
     prefer("language", other);
-    redraw();
+    keepingTyped(redraw);
     document.getElementById("language").focus();
   };
   return button("quiet", label, choose, { id: "language", lang: other });
@@ -68,12 +71,12 @@ function openAccount(me) {
   const pairs = [
     [t("Tenant"), isCookie && tenants.length > 1 ? chooser : me.tenant],
     [t("Groups"), me.groups.join(", ")],
-    [t("Roles"), me.roles.join(", ")],
+    [t("Roles"), me.roles.map(roleName).join(", ")],
   ];
   const content = [
     h("header.spread", h("h2", { id: "account-title" }, person(me.user)), iconButton("close", t("Close"), () => dialog.close())),
     h("dl.pairs", pairs.map(([name, value]) => value && h("div", h("dt", name), h("dd", value)))),
-    h("div.row", h("a.button", { href: "docs" }, t("API reference")), outside(me.dagster_url, "Dagster", "a.button"), isCookie && button("", t("Sign out"), () => change("POST", "sign-out"))),
+    h("div.row", may(me, "admin") && h("a.button", { href: "docs" }, t("API reference")), outside(me.dagster_url, "Dagster", "a.button"), isCookie && button("", t("Sign out"), () => change("POST", "sign-out"))),
   ];
   const dialog = openDialog(h("dialog.sheet", { "aria-labelledby": "account-title" }, h("div.stack", content, trouble)));
 }

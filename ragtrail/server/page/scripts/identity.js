@@ -25,5 +25,6 @@ export function watchSignIn(check, leave) {
 /** An address can name a document or a search, so Back shows it only to the sign-in that went there. */
 export function claimAddress() {
   const owner = history.state?.owner;
-  history.replaceState({ owner: shown }, "", owner && owner !== shown ? "#/ask" : undefined);
+  if (owner && owner !== shown) history.replaceState({ owner: shown }, "", "#/ask");
+  else history.replaceState({ ...history.state, owner: shown }, "");
 }

@@ -19,6 +19,22 @@ const states = () => ({
 export const statusBadge = (status) => badge(...(statuses()[status] ?? ["plain", status]));
 export const stateBadge = (state) => badge(...(states()[state] ?? ["plain", state]));
 
+/** A passage of a deleted file still holds where another file has it, as after a rename. */
+export const fateBadge = ({ state, moved_to }) => (moved_to ? badge("good", t("Moved, still current")) : stateBadge(state));
+
+export function roleName(role) {
+  return { admin: t("Admin"), auditor: t("Auditor"), "pii-reader": t("May reveal personal data") }[role] ?? role;
+}
+
+/** A reader list, such as `["everyone", "group:hr"]`, in words. */
+export function readerNames(readers) {
+  const inWords = (reader) => {
+    const [, kind, name] = reader.match(/^(group|user):(.*)/) ?? [];
+    return kind === "group" ? t("the group {name}", { name }) : (name ?? (reader === "everyone" ? t("everyone") : reader));
+  };
+  return readers.map(inWords).join(", ") || t("Nobody");
+}
+
 export function stepName(step) {
   const names = {
     scrub: t("Masking personal data"),
@@ -56,5 +72,5 @@ export function personalDataName(type) {
     IP_ADDRESS: t("IP address"),
     SECRET: t("Password or key"),
   };
-  return names[type] ?? type;
+  return names[type] ?? type[0] + type.slice(1).toLowerCase().replaceAll("_", " ");
 }

@@ -5,7 +5,7 @@ import { drawFrame, followTheme, settingsProblem } from "./frame.js";
 import { actAs, claimAddress, tellOtherTabs, watchSignIn } from "./identity.js";
 import { t } from "./language.js";
 import { failure, notice } from "./parts.js";
-import { forgetSearch } from "./views/audit.js";
+import * as places from "./places.js";
 import { VIEWS } from "./views/index.js";
 import { signInView } from "./views/sign-in.js";
 
@@ -41,7 +41,7 @@ async function signInByLink(token) {
 function become(next) {
   checks++;
   actAs((me = next));
-  forgetSearch();
+  places.forgetPlaces();
   for (const dialog of document.querySelectorAll("dialog")) dialog.remove();
   for (const id of ["bar", "view", "spoken"]) fill(document.getElementById(id));
 }
@@ -72,7 +72,7 @@ function draw(linkIsRefused = false) {
   const [, wanted, id, query] = location.hash.match(/^#\/(\w+)(?:\/([\w-]+))?(\?.*)?/) ?? [];
   const view = VIEWS.find((each) => each.name === wanted) ?? VIEWS[0];
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
-  drawFrame(me, view.under ?? view.name, () => draw(linkIsRefused));
+  drawFrame(me, view, () => draw(linkIsRefused));
   document.title = `${me ? view.label(me) : t("Sign in")} · ragtrail`;
   if (trouble) return fill(main, h("div.page", failure(trouble, start)));
   if (!me) return fill(main, signInView({ linkIsRefused, hasExpired }, start));
@@ -85,11 +85,13 @@ function questionField() {
   return matchMedia("(pointer: coarse)").matches ? null : main.querySelector("textarea, .search input");
 }
 
-addEventListener("hashchange", () => {
+addEventListener("hashchange", (event) => {
   if (location.hash.startsWith("#sign-in=")) return start();
+  const place = places.leave(event);
   draw();
   scrollTo(0, 0);
   (questionField() ?? main).focus({ preventScroll: true });
+  if (place) places.returnTo(place);
 });
 
 addEventListener("signed-out", () => {

@@ -3,6 +3,7 @@ import { Failure } from "./api.js";
 import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { age, moment, t } from "./language.js";
+import { fromServer } from "./messages.js";
 
 /** A `tone` is "good", "warning", "bad" or "plain". */
 export const badge = (tone, text) => h(`span.badge.${tone}`, text);
@@ -44,20 +45,21 @@ export function table(label, header, rows) {
   return h("div.scrolls", { tabindex: 0, role: "group", "aria-label": label }, h("table", head, body));
 }
 
-/** The server's own message is in English, so it is shown only where it says more than the status does. */
+/** The server's own message is shown only where it says more than the status does. */
 export function failure(error, retry) {
   if (!(error instanceof Failure)) console.error(error);
   const wait = error.retryAfter && t("Try again in {count} second.|Try again in {count} seconds.", { count: error.retryAfter });
+  const message = fromServer(error.message);
   const [title, detail] = {
     0: [t("The server cannot be reached."), t("Check your connection, then try again.")],
     401: [t("You are signed out.")],
-    403: [t("You may not do that."), error.message],
+    403: [t("You may not do that."), message],
     404: [t("This does not exist, or you may not see it.")],
-    413: [t("That is too long."), error.message],
-    422: [t("That was not accepted."), error.message],
+    413: [t("That is too long."), message],
+    422: [t("That was not accepted."), message],
     429: [t("There were too many requests."), wait],
     503: [t("The server is too busy, or a part of it is down."), wait],
-  }[error.status] ?? [t("Something went wrong."), error.message];
+  }[error.status] ?? [t("Something went wrong."), message];
   const mayPass = retry && ![403, 404, 413, 422].includes(error.status);
   const said = notice("bad", [h("strong", title), detail && h("p", detail), mayPass && button("small", t("Try again"), retry)]);
   said.setAttribute("role", "alert");

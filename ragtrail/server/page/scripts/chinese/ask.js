@@ -14,8 +14,6 @@ export default {
   "Untitled": "未命名",
   "Your conversations will be listed here.": "您的对话会显示在这里。",
   "That conversation has ended. A question here starts a new one.": "该对话已结束。在此提问将开始新的对话。",
-  "End the conversation “{title}”": "结束对话“{title}”",
-  "The conversation has ended. Its answers stay in the audit.": "对话已结束，其中的回答仍保留在审计记录中。",
   "Copy": "复制",
   "Copied.": "已复制。",
 
@@ -29,4 +27,13 @@ export default {
   "Type a few words or a question.": "请输入关键词或问题。",
   "No passage was found": "没有搜到段落",
   "{count} passage listed|{count} passages listed": "已列出 {count} 个段落",
+  "Remove the conversation “{title}”": "移除对话“{title}”",
+  "Removed": "已移除",
+  "Undo": "撤销",
+  "Stop": "停止",
+  "The conversation is back.": "对话已恢复。",
+  "The conversation is removed from this list. Its answers stay in your history.": "对话已从列表中移除，其中的回答仍保留在您的记录里。",
+  "This conversation is from a while ago. A question here starts a new one.": "这是较早的对话。在此提问将开始新的对话。",
+  "This follows once the question above is answered.": "上一个问题回答后，将接着处理这个问题。",
+  "You stopped waiting. If work on the question had begun, its answer will still be in your history.": "已停止等待。如果该问题已开始处理，其回答仍会出现在您的记录里。",
 };

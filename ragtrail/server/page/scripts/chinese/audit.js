@@ -24,11 +24,12 @@ export default {
   "Passage": "段落",
   "Passages": "段落",
   "Versions": "版本",
-  "Batches": "批次",
   "from {origin}": "来自 {origin}",
   "Read, not cited": "已检索，未引用",
   "Show {count} passage that was read but not cited|Show {count} passages that were read but not cited": "显示已检索但未引用的 {count} 个段落",
   "Steps": "步骤",
   "{count} ms": "{count} 毫秒",
   "Ratings": "评价",
+  "Syncs": "同步",
+  "{old} was renamed or moved. The cited text still holds, in {new}.": "{old} 已改名或移动。所引内容仍然有效，现位于 {new}。",
 };

@@ -23,11 +23,9 @@ export default {
   "Sign in": "登录",
   "Sign out": "退出登录",
   "That link is used or has expired. You are still signed in as before.": "该链接已被使用或已过期。您仍以原来的身份保持登录。",
-  "That link or key is unknown, used or expired. Ask the operator for a new one.": "该链接或密钥无效、已被使用或已过期。请向运维人员重新申请。",
   "Your sign-in has ended. Sign in again to go on.": "登录已失效，请重新登录后继续。",
   "Open the personal link that you were sent, or paste it or your key here.": "请打开发给您的个人链接，或在此粘贴链接或密钥。",
   "Link or key": "链接或密钥",
-  "The operator makes a link with:": "运维人员可用此命令生成链接：",
 
   // Waiting and failing
   "just now": "刚刚",
@@ -46,4 +44,14 @@ export default {
   "There were too many requests.": "请求过于频繁。",
   "The server is too busy, or a part of it is down.": "服务器繁忙，或部分服务不可用。",
   "Something went wrong.": "出错了。",
+  "Admin": "管理员",
+  "Auditor": "审计员",
+  "May reveal personal data": "可查看个人信息",
+  "Back": "返回",
+  "Back to the conversation": "返回对话",
+  "My history": "我的记录",
+  "No link yet? Ask an admin, or whoever runs ragtrail for you.": "还没有链接？请联系管理员或 ragtrail 的运维人员。",
+  "That link or key is unknown, used or expired. Ask an admin for a new one.": "该链接或密钥无效、已被使用或已过期。请向管理员重新申请。",
+  "everyone": "所有人",
+  "the group {name}": "用户组 {name}",
 };

@@ -1,14 +1,13 @@
 // An answer's trail as a graph: answer, passages, versions, batches, sources. CSS places the nodes; the edges follow.
 import { fill, h, svg } from "../dom.js";
-import { stateBadge, statusBadge } from "../labels.js";
-import { t } from "../language.js";
-import { masked } from "./markdown.js";
-import { button, facts, person, when } from "../parts.js";
-import { heading, isStored } from "./passages.js";
+import { fateBadge, statusBadge } from "../labels.js";
+import { moment, t } from "../language.js";
+import { button, facts, may, person, when } from "../parts.js";
+import { isStored } from "./passages.js";
 import { nameOf, openDocument } from "./reader.js";
 
 export function trailGraph(me, record, passages) {
-  const titles = [t("Answer"), t("Passages"), t("Versions"), t("Batches"), t("Sources")];
+  const titles = [t("Answer"), t("Passages"), t("Versions"), t("Syncs"), t("Sources")];
   const [layers, edges] = [titles.map(() => new Map()), []];
   for (const passage of untangled(passages)) {
     const path = chain(me, record, passage).map(([key, node], depth) => layers[depth].get(key) ?? layers[depth].set(key, node).get(key));
@@ -35,22 +34,22 @@ function chain(me, record, passage) {
   const batch = record.batches.find((each) => each.id === passage.batch);
   const version = t("Version {number}", { number: passage.version });
   const lead = (next) => h("span.unseen", ` ${t("from {origin}", { origin: next })}`);
-  const label = passage.display_heading ? heading({ display_heading: passage.display_heading.split(" > ").at(-1) }) : t("Passage");
+  const label = passage.display_heading ? passage.display_heading.split(" > ").at(-1) : t("Passage");
   const passageNode = [
     h("strong", passage.citation && h("span.mark-number", String(passage.citation)), label),
-    passage.citation ? stateBadge(passage.state) : facts(t("Read, not cited")),
+    passage.citation ? fateBadge(passage) : facts(t("Read, not cited")),
     lead(`${nameOf(passage)}, ${version}`),
   ];
   const open = (wanted) => () => openDocument(me, wanted, record.answer ?? "");
-  const { document, display_document } = passage;
-  const versionNode = [h("strong", masked(nameOf(passage).replace(/.*\//, ""))), facts(version, passage.owner), lead(batch.id)];
+  const { document, document_id, display_document } = passage;
+  const versionNode = [h("strong", nameOf(passage).replace(/.*\//, "")), facts(version, passage.owner), lead(moment(batch.started))];
   const off = { disabled: !isStored(passage) };
   return [
     [record.id, h("div.node.origin", h("strong", person(record.user)), statusBadge(record.status))],
     [passage, button(`node.${passage.citation ? "cited" : "uncited"}`, passageNode, open(passage), off)],
-    [`${passage.version} ${document}`, button("node", versionNode, open({ document, display_document, version: passage.version }), { ...off, title: nameOf(passage) })],
-    [batch.id, h("div.node", h("code", batch.id), facts(when(batch.started), batch.trigger), lead(batch.source))],
-    [batch.source, h("a.node", { href: "#/sources" }, h("strong", batch.source))],
+    [`${passage.version} ${document_id}`, button("node", versionNode, open({ document, document_id, display_document, version: passage.version }), { ...off, title: nameOf(passage) })],
+    [batch.id, h("div.node", h("strong", when(batch.started)), may(me, "auditor") && facts(h("code", batch.id)), lead(batch.source))],
+    [batch.source, h("div.node", h("strong", batch.source))],
   ];
 }
 

@@ -1,12 +1,12 @@
 // Draws the parsers' Markdown dialect (pipelines/parsers/base.py) as elements and text nodes.
 // Every piece keeps its offset in the text, in UTF-16 units, so that a highlight can begin and end anywhere.
 import { h, outside } from "../dom.js";
-import { icon } from "../icons.js";
-import { personalDataName } from "../labels.js";
 import { t } from "../language.js";
 import { table } from "../parts.js";
+import { PSEUDONYM } from "./pseudonyms.js";
 
-const PSEUDONYM = /<(?<type>[A-Z][A-Z0-9_]{0,60})_(?<code>[a-z0-9]{6,64})>/;
+export { masked } from "./pseudonyms.js";
+
 // The bounds keep a line full of unclosed marks from taking quadratic time.
 const INLINE = new RegExp(
   [
@@ -21,17 +21,6 @@ const STARTS = {
   list: /^( *)(-|\d{1,9}[.)]) +/,
   table: /^\|.*\|$/,
 };
-
-/** Text as it is, but for pseudonyms, which become labels. */
-export function masked(text) {
-  return text.split(new RegExp(PSEUDONYM, "g")).map((piece, index, all) => {
-    return index % 3 === 0 ? piece : index % 3 === 1 && pseudonym(piece, all[index + 1]);
-  });
-}
-
-function pseudonym(type, code) {
-  return h("span.pseudonym", { title: t("Personal data, hidden") }, icon("lock"), personalDataName(type), " ", h("small", code));
-}
 
 /** Marks for the words of `text` that begin with a word of `query`. A pseudonym stays whole. */
 export function wordsIn(text, query) {
@@ -130,7 +119,7 @@ function marked({ text, start, isCell }, marks) {
   const cuts = [...new Set([0, ...inside, text.length])].sort((a, b) => a - b);
   return cuts.slice(1).map((end, index) => {
     const [at, part] = [start + cuts[index], text.slice(cuts[index], end)];
-    const nodes = masked(isCell ? part.replaceAll("\\|", "|") : part);
+    const nodes = isCell ? part.replaceAll("\\|", "|") : part;
     const mark = marks.find((each) => each.start <= at && at < each.end);
     return mark ? h(`mark.${mark.name}`, nodes) : nodes;
   });

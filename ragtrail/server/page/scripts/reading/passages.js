@@ -1,25 +1,26 @@
 // A passage as a button that opens its document, alone or above its text.
 import { h } from "../dom.js";
 import { icon } from "../icons.js";
-import { stateBadge } from "../labels.js";
+import { fateBadge } from "../labels.js";
 import { age, t } from "../language.js";
-import { drawDocument, masked, wordsIn } from "./markdown.js";
+import { drawDocument, wordsIn } from "./markdown.js";
 import { badge, button, facts, when } from "../parts.js";
-import { nameOf, openDocument } from "./reader.js";
+import { nameOf, openDocument, titleOf } from "./reader.js";
 
 export const isStored = (passage) => passage.text !== null;
-export const heading = (passage) => masked((passage.display_heading ?? "").replaceAll(" > ", " › "));
+export const heading = (passage) => (passage.display_heading ?? "").split(" > ").filter((each, index) => index || each !== passage.title).join(" › ");
 
 export function passageButton(me, passage, { spec, symbol, answer = "" }) {
   const about = facts(
+    passage.title && nameOf(passage),
     t("Owner {name}", { name: passage.owner }),
     t("Version {number}", { number: passage.version }),
     passage.page && t("Page {number}", { number: passage.page }),
     passage.modified && when(passage.modified, t("Modified {age}", { age: age(passage.modified) })),
   );
   const isOld = passage.state && passage.state !== "current";
-  const state = isOld ? stateBadge(passage.state) : passage.stale && badge("warning", t("Stale"));
-  const title = h("span.citation-title", h("strong", masked(nameOf(passage))), " ", h("span.muted", heading(passage)), " ", state);
+  const state = isOld ? fateBadge(passage) : passage.stale && badge("warning", t("Stale"));
+  const title = h("span.citation-title", h("strong", titleOf(passage)), " ", h("span.muted", heading(passage)), " ", state);
   return button(spec, [symbol, h("span.citation-text", title, about)], () => openDocument(me, passage, answer), { disabled: !isStored(passage), "aria-haspopup": "dialog" });
 }
 

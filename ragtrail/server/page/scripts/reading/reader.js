@@ -3,31 +3,37 @@ import { get, queryString } from "../api.js";
 import { fill, h, openDialog, outside } from "../dom.js";
 import { icon } from "../icons.js";
 import { t } from "../language.js";
-import { drawDocument, masked } from "./markdown.js";
-import { button, iconButton, loadInto, may, notice, when } from "../parts.js";
+import { drawDocument } from "./markdown.js";
+import { hasPseudonyms } from "./pseudonyms.js";
+import { button, facts, iconButton, loadInto, may, notice, when } from "../parts.js";
 
 // Characters drawn on each side of the passage. A whole spreadsheet could take the browser minutes.
 const REACH = 50_000;
 
 export const nameOf = (passage) => passage.display_document ?? passage.document;
-export const historyAddress = (name) => `#/document${queryString({ name })}`;
+export const titleOf = (passage) => passage.title ?? nameOf(passage);
+
+/** After an erasure several documents can have one name, so the id is used where it is known. */
+export const keyOf = ({ document, document_id }) => (document_id ? `${document.split("/")[0]}/#${document_id}` : document);
+export const historyAddress = (document) => `#/document${queryString({ name: typeof document === "string" ? document : keyOf(document) })}`;
 
 /** `passage` needs only a `document`. Those sentences of `answer` that it holds word for word stand out. */
 export async function openDocument(me, passage, answer = "") {
   const [about, body] = [h("div.reader-about"), h("div.reader-body", { tabindex: 0, role: "group", "aria-label": t("Document") })];
-  const title = h("h2", { id: "reader-title" }, masked(nameOf(passage)));
+  const title = h("h2", { id: "reader-title" }, named(passage));
   const head = h("header", icon("document"), title, iconButton("close", t("Close"), () => dialog.close()));
   const dialog = openDialog(h("dialog.reader", { "aria-labelledby": "reader-title" }, h("div.reader-frame", head, about, body)));
   body.focus();
 
   async function show(reveal, wanted = passage) {
     await loadInto(body, async () => {
-      const { document: name, version, start, end } = wanted;
-      const shown = await get("document", { name, version, start, end, reveal });
-      const mayReveal = !reveal && may(me, "pii-reader") && masked(shown.display).length > 1;
+      const { version, start, end } = wanted;
+      const shown = await get("document", { name: keyOf(wanted), version, start, end, reveal });
+      const mayReveal = !reveal && may(me, "pii-reader") && hasPseudonyms(shown.display);
       const revealing = mayReveal && button("small", [icon("eye"), t("Reveal personal data")], () => show(true, wanted), { title: t("This is recorded in the audit log.") });
-      const newest = () => show(false, { document: name });
-      fill(about, description(shown, wanted), h("div.row", actions(shown, dialog), revealing), warning(shown, wanted, newest));
+      const newest = () => show(false, keyed(shown.moved_to ?? shown));
+      fill(title, named(shown));
+      fill(about, description(shown, wanted), h("div.row", actions(shown, dialog), revealing), warning(shown, newest));
       return text(shown, answer);
     });
     body.focus();
@@ -35,6 +41,9 @@ export async function openDocument(me, passage, answer = "") {
   }
   await show(false);
 }
+
+const keyed = ({ document, document_id }) => ({ document, document_id });
+const named = (passage) => [titleOf(passage), " ", passage.title && facts(nameOf(passage))];
 
 function description(shown, passage) {
   const pairs = [
@@ -47,18 +56,22 @@ function description(shown, passage) {
 }
 
 function actions(shown, dialog) {
-  const history = { href: historyAddress(shown.document), onclick: () => dialog.close() };
+  const history = { href: historyAddress(shown), onclick: () => dialog.close() };
   return [
     outside(shown.url, [icon("outside"), t("Open the original")], "a.button.small"),
     h("a.button.small", history, icon("clock"), t("History")),
   ];
 }
 
-function warning(shown, passage, showNewest) {
-  if (passage.state === "deleted") return notice("warning", t("This document has since been deleted. This is the version that the answer used."));
-  if (passage.state === "superseded") {
-    return notice("warning", [h("p", t("This passage has since changed. This is the version that the answer used.")), button("small", t("Show the newest version"), showNewest)]);
+/** The server says what has become of the version: the page that opened it may have been drawn long ago. */
+function warning(shown, showNewest) {
+  const offering = (tone, words) => notice(tone, [h("p", words), button("small", t("Show the newest version"), showNewest)]);
+  if (shown.moved_to) return offering("plain", t("This file was renamed or moved. Its text is now in {document}.", shown.moved_to));
+  if (shown.state === "deleted") return notice("warning", t("This document has since been deleted, and no longer holds."));
+  if (shown.state === "superseded") {
+    return offering("warning", shown.highlight ? t("This passage has since changed. You are reading it as it was.") : t("This version has been replaced. You are reading it as it was."));
   }
+  if (shown.newest > shown.version) return offering("plain", t("There is a newer version, in which the marked passage is the same."));
   return shown.stale && notice("warning", t("This may be out of date: its source has not synced as it should."));
 }
 

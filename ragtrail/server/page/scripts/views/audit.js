@@ -1,30 +1,32 @@
-// Past answers, searched and filtered. The filters live in the address, so Back returns to them.
+// Past answers, searched and filtered. The filters and the list's length live in the address, so Back returns to them.
 import { get, queryString } from "../api.js";
 import { announce, fill, h } from "../dom.js";
 import { icon } from "../icons.js";
 import { statusBadge, statuses } from "../labels.js";
 import { t } from "../language.js";
-import { masked } from "../reading/markdown.js";
+import { inOneLine } from "../reading/answer-text.js";
 import { badge, button, empty, facts, loadInto, may, page, person, select, when } from "../parts.js";
 
 const TYPING_PAUSE = 300;
+const [PAGE, LONGEST_PAGE] = [50, 1000];
 
-export let lastSearch = "#/audit";
-export const forgetSearch = () => (lastSearch = "#/audit");
+export const auditName = (me) => (may(me, "auditor") ? t("Audit") : t("My history"));
 
-export function auditView(me, { text, status, user, out_of_date }) {
+export function auditView(me, { text, status, user, out_of_date, shown }) {
   const [filters, results] = [{ text, status, user, out_of_date }, h("div.answers")];
+  const count = () => results.querySelectorAll(".entry").length;
+  const remember = (shown) => results.isConnected && history.replaceState(history.state, "", `#/audit${queryString({ ...filters, shown })}`);
+  const load = (limit) => loadInto(results, () => answers(filters, { limit }, () => remember(count())));
   const change = async (changed) => {
     if (!results.isConnected) return;
-    lastSearch = `#/audit${queryString(Object.assign(filters, changed))}`;
-    history.replaceState(history.state, "", lastSearch);
-    await loadInto(results, () => answers(filters));
-    announce(t("{count} answer listed|{count} answers listed", { count: results.querySelectorAll(".entry").length }));
+    Object.assign(filters, changed);
+    remember();
+    await load(PAGE);
+    announce(t("{count} answer listed|{count} answers listed", { count: count() }));
   };
-  lastSearch = `#/audit${queryString(filters)}`;
-  loadInto(results, () => answers(filters));
+  load(Math.min(Math.max(parseInt(shown) || PAGE, PAGE), LONGEST_PAGE));
   const lead = may(me, "auditor") ? t("Every answer given in this tenant, and what it rested on.") : t("Your answers, and what they rested on.");
-  return page(t("Audit"), lead, null, filterBar(me, filters, change), results);
+  return page(auditName(me), lead, null, filterBar(me, filters, change), results);
 }
 
 function filterBar(me, filters, change) {
@@ -34,7 +36,7 @@ function filterBar(me, filters, change) {
       clearTimeout(timer);
       if (!event.isComposing) timer = setTimeout(() => change({ [name]: event.target.value.trim() }), TYPING_PAUSE);
     };
-    return h("input", { type: "search", value: filters[name], placeholder: label, "aria-label": label, oninput: onchanged, oncompositionend: onchanged });
+    return h("input", { type: "search", name, maxlength: 200, value: filters[name], placeholder: label, "aria-label": label, oninput: onchanged, oncompositionend: onchanged });
   };
   const options = [["", t("Any outcome")], ...Object.entries(statuses()).map(([value, [, label]]) => [value, label])];
   const old = h("input", { type: "checkbox", checked: Boolean(filters.out_of_date), onchange: () => change({ out_of_date: old.checked }) });
@@ -48,15 +50,16 @@ function filterBar(me, filters, change) {
   );
 }
 
-async function answers(filters, before) {
-  const found = await get("answers", { ...filters, before });
+async function answers(filters, part, onLonger) {
+  const found = await get("answers", { ...filters, ...part, display: true });
   if (!found.answers.length) {
     const isFiltered = Object.values(filters).some(Boolean);
     return isFiltered ? empty("search", t("No answers match"), t("Try other words, or fewer filters.")) : empty("audit", t("No answers yet"), t("Each answer is recorded here with the passages that it used."));
   }
   const rest = h("div");
   const older = async () => {
-    await loadInto(fill(rest), () => answers(filters, found.next));
+    await loadInto(fill(rest), () => answers(filters, { before: found.next }, onLonger));
+    onLonger();
     rest.querySelector("a")?.focus();
   };
   return [h("ul.card.entries", { role: "list" }, found.answers.map(entry)), found.next && fill(rest, button("more", t("Show older answers"), older))];
@@ -69,9 +72,9 @@ function entry(answer) {
     "a.entry",
     { href: `#/audit/${answer.id}` },
     h("div.spread", h("strong.clipped", questionOf(answer)), h("span.row", badges)),
-    answer.status === "answered" && answer.answer && h("p.clipped", masked(answer.answer)),
-    facts(person(answer.user), when(answer.time), documents && masked(documents)),
+    answer.status === "answered" && answer.answer && h("p.clipped", inOneLine(answer.answer)),
+    facts(person(answer.user), when(answer.time), documents),
   ));
 }
 
-export const questionOf = ({ question }) => (question ? masked(question) : h("span.muted", t("No question is stored")));
+export const questionOf = ({ question }) => (question || h("span.muted", t("No question is stored")));

@@ -1,13 +1,13 @@
 // One document: its versions, and the answers that its changes have put out of date.
 import { get } from "../api.js";
 import { h } from "../dom.js";
-import { icon } from "../icons.js";
-import { stateBadge } from "../labels.js";
+import { readerNames, stateBadge } from "../labels.js";
 import { moment, number, t } from "../language.js";
-import { masked } from "../reading/markdown.js";
+import { fromServer } from "../messages.js";
+import { backLink } from "../places.js";
 import { badge, button, facts, loaded, notice, person, table, when } from "../parts.js";
 import { heading } from "../reading/passages.js";
-import { openDocument } from "../reading/reader.js";
+import { historyAddress, openDocument } from "../reading/reader.js";
 import { questionOf } from "./audit.js";
 
 const MOST_ANSWERS = 100;
@@ -15,25 +15,26 @@ const MOST_ANSWERS = 100;
 export function historyView(me, name) {
   const content = loaded(async () => {
     const [lineage, impact] = await Promise.all([get("document/lineage", { name }), get("document/impact", { name })]);
-    const problem = lineage.problem && notice("warning", masked(lineage.problem));
-    return [head(lineage), problem, versions(me, lineage), changes(impact), answers(impact)];
+    const problem = lineage.problem && notice("warning", fromServer(lineage.problem));
+    const moved = lineage.moved_to && notice("plain", h("a", { href: historyAddress(lineage.moved_to) }, t("This file was renamed or moved. Its text is now in {document}.", lineage.moved_to)));
+    return [head(lineage), moved, problem, versions(me, lineage), changes(impact), answers(impact)];
   }, "div.stack");
-  return h("div.page", h("a.back", { href: "#/sources" }, icon("back"), t("Sources")), content);
+  return h("div.page", backLink("#/ask", t("Ask")), content);
 }
 
-function head({ document, owner, readers, state }) {
-  const about = facts(t("Owner {name}", { name: owner }), readers && t("Readers: {names}", { names: readers.join(", ") }));
-  return h("header.spread", h("div", h("h1.asked", masked(document)), about), state !== "present" && stateBadge(state));
+function head({ document, owner, readers, state, moved_to }) {
+  const about = facts(t("Owner {name}", { name: owner }), readers && t("Readers: {names}", { names: readerNames(readers) }));
+  return h("header.spread", h("div", h("h1.asked", document), about), moved_to ? badge("plain", t("Renamed")) : state !== "present" && stateBadge(state));
 }
 
-function versions(me, { document, versions }) {
-  const rows = versions.map(({ version, stored, created, batch, answers }) => [
-    button("small", t("Version {number}", { number: version }), () => openDocument(me, { document, version }), { disabled: !stored }),
+function versions(me, { document, document_id, state, versions }) {
+  const rows = versions.map(({ version, stored, created, ended, answers }) => [
+    button("small", t("Version {number}", { number: version }), () => openDocument(me, { document, document_id, version }), { disabled: !stored }),
     when(created, moment(created)),
-    h("code", batch.id),
+    ended ? when(ended, moment(ended)) : state === "present" && stateBadge("current"),
     number(answers),
   ]);
-  return rows.length > 0 && h("section.card.stack", h("h2", t("Versions")), table(t("Versions"), [t("Version"), t("Indexed"), t("Batch"), t("Cited by")], rows));
+  return rows.length > 0 && h("section.card.stack", h("h2", t("Versions")), table(t("Versions"), [t("Version"), t("Indexed"), t("In use until"), t("Cited by")], rows));
 }
 
 function changes(impact) {
@@ -46,7 +47,7 @@ function changes(impact) {
       change.time && when(change.time),
       t("{count} answer is out of date|{count} answers are out of date", { count: change.answers.length }),
     ),
-    change.edits && h("p.edits", change.edits.map((edit) => h(tags[edit.kind] ?? "span", masked(edit.text)))),
+    change.edits && h("p.edits", change.edits.map((edit) => h(tags[edit.kind] ?? "span", edit.text))),
   ));
   return entries.length > 0 && h("section.card", h("h2", t("Cited passages that changed")), h("ul.lines", { role: "list" }, entries));
 }

@@ -1,8 +1,9 @@
 // Every view, in the bar's order. Each is a tab (see tabs.js) whose `draw` takes `(me, id, query)` from #/NAME/ID?QUERY.
 // One that is `under` another has no place in the bar. `isFor` only tidies the bar: the server decides on rights.
 import { t } from "../language.js";
-import { askView } from "./ask.js";
-import { auditView } from "./audit.js";
+import { manages, may } from "../parts.js";
+import { askView } from "./ask/index.js";
+import { auditName, auditView } from "./audit.js";
 import { historyView } from "./history.js";
 import { manage } from "./manage/index.js";
 import { reviewCount, reviewView } from "./review/index.js";
@@ -14,10 +15,10 @@ import { usageView } from "./usage.js";
 export const VIEWS = [
   { name: "ask", label: () => t("Ask"), draw: askView },
   { name: "search", label: () => t("Search"), draw: searchView },
-  { name: "audit", label: () => t("Audit"), draw: (me, id, query) => (id ? trailView(me, id) : auditView(me, query)) },
+  { name: "audit", label: auditName, draw: (me, id, query) => (id ? trailView(me, id) : auditView(me, query)) },
   manage,
-  { name: "sources", label: () => t("Sources"), draw: sourcesView },
+  { name: "sources", label: () => t("Sources"), isFor: (me) => manages(me) || may(me, "auditor"), draw: sourcesView },
   { name: "document", under: "sources", label: () => t("History"), draw: (me, _, query) => historyView(me, query.name) },
-  { name: "review", label: () => t("Review"), count: reviewCount, draw: reviewView },
-  { name: "usage", label: () => t("Usage"), draw: usageView },
+  { name: "review", label: () => t("Review"), isFor: (me) => me.reviews, count: reviewCount, draw: reviewView },
+  { name: "usage", label: () => t("Usage"), isFor: (me) => may(me, "admin") || may(me, "auditor"), draw: usageView },
 ];

@@ -38,7 +38,7 @@ export function searchView(me, _, { text = "", source = "" }) {
 
 /** With one source there is nothing to choose, unless the address has chosen another. */
 async function sourceFilter(chosen, onchange) {
-  const readable = (await get("sources")).sources.filter((each) => each.documents).map((each) => each.name);
+  const readable = (await get("source-summaries")).sources.filter((each) => each.documents).map((each) => each.name);
   const names = [...new Set([...readable, chosen])].filter(Boolean);
   return names.length > 1 && select(t("Source"), [["", t("All sources")], ...names.map((name) => [name, name])], chosen, onchange);
 }

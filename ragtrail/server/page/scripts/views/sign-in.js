@@ -5,7 +5,7 @@ import { t } from "../language.js";
 import { failure, notice } from "../parts.js";
 
 export function signInView({ linkIsRefused, hasExpired }, onSignedIn) {
-  const refusal = () => notice("bad", t("That link or key is unknown, used or expired. Ask the operator for a new one."));
+  const refusal = () => notice("bad", t("That link or key is unknown, used or expired. Ask an admin for a new one."));
   const said = h("div", { role: "alert" }, linkIsRefused ? refusal() : hasExpired && notice("plain", t("Your sign-in has ended. Sign in again to go on.")));
   const input = h("input", { id: "token", type: "password", required: true, autocomplete: "current-password" });
 
@@ -27,6 +27,6 @@ export function signInView({ linkIsRefused, hasExpired }, onSignedIn) {
     said,
     h("label.field", t("Link or key"), input),
     h("button.primary", t("Sign in")),
-    h("p.muted.fine", t("The operator makes a link with:"), " ", h("code", "ragtrail users link NAME")),
+    h("p.muted.fine", t("No link yet? Ask an admin, or whoever runs ragtrail for you.")),
   );
 }

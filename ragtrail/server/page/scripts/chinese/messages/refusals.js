@@ -1,0 +1,20 @@
+// Why a request was refused.
+export default {
+  "{action} takes the {role} role, which '{user}' does not have": "{action}需要 {role} 角色，{user} 没有该角色",
+  "Revealing personal data": "显示个人信息",
+  "Another site may not use this sign-in": "其他网站不能使用此登录",
+  "send a key instead": "请改用密钥",
+  "The question has {count} characters": "问题有 {count} 个字符",
+  "The comment has {count} characters": "意见有 {count} 个字符",
+  "shorten it to {most}": "请缩短到 {most} 个字符以内",
+  "shorten it to {most} characters": "请缩短到 {most} 个字符以内",
+  "The question is empty": "问题为空",
+  "type what you want to know": "请输入您想了解的内容",
+  "also holds {count} wordings": "共给出了 {count} 种问法",
+  "give at most {most}": "最多 {most} 种",
+  "Several documents have that name": "有多份文档使用这个名称",
+  "choose one of {choices}": "请从 {choices} 中选择",
+  "Unexpected {error}": "意外错误：{error}",
+  "No space is left on the disk": "磁盘空间不足",
+  "free some and try again": "请清理后重试",
+};

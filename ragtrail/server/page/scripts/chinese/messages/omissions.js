@@ -38,4 +38,6 @@ export default {
   "a lock file or temporary file": "锁文件或临时文件",
   "matches the source's exclude patterns": "符合此来源的排除规则",
   "matches none of the source's include patterns": "不符合此来源的任何收录规则",
+  "a frame that shows another page or file was left unread": "显示其他页面或文件的框架未读取",
+  "a linked style sheet is not in the source, so text that it strikes was kept": "链接的样式表不在来源中，因此由它加删除线的文字仍被收录",
 };

@@ -1,6 +1,7 @@
 // The form in which a record's values are changed, or confirmed as right.
 import { h } from "../../dom.js";
 import { t } from "../../language.js";
+import { fromServer } from "../../messages.js";
 import { FINAL, plain } from "./values.js";
 
 const PSEUDONYM = /<[A-Z][A-Z0-9_]*_[a-z0-9]{6,}>/g;
@@ -26,7 +27,7 @@ export function correctionForm(record, faults, { save, others, onchanged }) {
     const values = changed().map(({ name, input }) => [name, hidden.unlabel(input.value)]);
     save({ values: Object.fromEntries(values), keep: kept().map(({ name }) => name) });
   }
-  return h("form.stack", { oninput, onsubmit }, common && h("p.fault", t("Each marked value {fault}.", { fault: common })), h("div.values", fields.map((each) => each.element)), save && h("div.row.decision", submit, others));
+  return h("form.stack", { oninput, onsubmit }, common && h("p.fault", t("Each marked value {fault}.", { fault: fromServer(common) })), h("div.values", fields.map((each) => each.element)), save && h("div.row.decision", submit, others));
 }
 
 function field({ id, may_keep }, name, value, { isFaulty, fault, isOpen }) {
@@ -35,7 +36,7 @@ function field({ id, may_keep }, name, value, { isFaulty, fault, isOpen }) {
   const input = h("input", { value, name: `${id} ${name}`, readonly: !isOpen, autocomplete: "off", "aria-invalid": isFaulty, oninput });
   const right = h("input", { type: "checkbox", name: `${id} ${name} right` });
   const confirming = isFaulty && isOpen && may_keep.includes(name) && h("label.check", right, t("This value is right"));
-  const element = h("div", { role: "group", "aria-label": name }, h("label.field", name, input, fault && h("span.fault", fault)), confirming);
+  const element = h("div", { role: "group", "aria-label": name }, h("label.field", name, input, fault && h("span.fault", fromServer(fault))), confirming);
   return { name, input, element, isChanged, isKept: () => right.checked && !isChanged() };
 }
 

@@ -110,4 +110,5 @@ class _Matcher:
         new = self._newest(record.document)
         is_later = former.decided is None or new.created >= former.decided
         has_moved = new.file_hash == former.file_hash or record.id not in self._ids_before(record.document)
-        return is_later and has_moved and set(self._rules.narrower(former.readers, new.readers)) == set(new.readers)
+        is_narrower = set(self._rules.narrower(former.readers, new.readers)) == set(new.readers)
+        return is_later and has_moved and is_narrower and former.rights == new.rights

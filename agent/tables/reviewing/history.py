@@ -36,7 +36,8 @@ def listed(
     """The latest that this person may undo, in all tables or `only` one, and how many there are."""
     with catalog.read() as db:
         made = [each for each in made_for(catalog, db, identity) if only in {None, each.table.name}]
-        latest, found = sorted(made, key=lambda each: each.decision.time, reverse=True)[:limit], {}
+        latest = sorted(made, key=lambda each: each.decision.time, reverse=True)[:limit]
+        found: dict[str, RecordDecision] = {}
         for table in {each.table for each in latest}:
             own = [each for each in latest if each.table is table]
             by_record = {each.record.id: each.decision for each in own}

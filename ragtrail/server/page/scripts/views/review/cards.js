@@ -1,8 +1,8 @@
 // The cards of tool calls and questions that wait. Each takes `decide`, and `trouble` to show below its buttons.
 import { h } from "../../dom.js";
 import { t } from "../../language.js";
+import { fromServer } from "../../messages.js";
 import { badge, button, facts, notice, person, when } from "../../parts.js";
-import { masked } from "../../reading/markdown.js";
 import { FINAL, shown } from "./values.js";
 
 export const callStates = () => ({
@@ -15,11 +15,11 @@ export const callStates = () => ({
 });
 
 export function requestOf({ user, request }) {
-  return request && h("div", h("p.label", t("{name} wrote", { name: person(user) })), h("blockquote.request", masked(request)));
+  return request && h("div", h("p.label", t("{name} wrote", { name: person(user) })), h("blockquote.request", request));
 }
 
 export function toolError({ result, error }) {
-  return [result && h("p", masked(result)), error && h("p.said", t("The tool said:"), " ", masked(error))];
+  return [result && h("p", fromServer(result)), error && h("p.said", t("The tool said:"), " ", error)];
 }
 
 export function callCard(item, { decide, trouble }) {
@@ -71,7 +71,7 @@ export function questionCard(item, { decide, trouble }) {
   return h(
     "section.card.stack",
     { "aria-label": t("Needs a person") },
-    h("header.spread", h("div", h("h2", masked(item.question)), about), badge("warning", t("Needs a person"))),
+    h("header.spread", h("div", h("h2", item.question), about), badge("warning", t("Needs a person"))),
     h("div.row.decision", close, h("span.muted.fine", t("Reply to them yourself first. Closing sends them nothing."))),
     trouble,
   );

@@ -3,7 +3,6 @@ import { get } from "../../api.js";
 import { announce, fill, h } from "../../dom.js";
 import { t } from "../../language.js";
 import { badge, button, empty, facts, failure, loaded, loadInto, notice, person, when } from "../../parts.js";
-import { masked } from "../../reading/markdown.js";
 import { steady } from "../../steady.js";
 import { recount } from "../../tabs.js";
 import { callStates, requestOf, toolError } from "./cards.js";
@@ -36,13 +35,13 @@ function onRecord(me, decision, list) {
   const names = { correct: decision.corrected.length ? t("Corrected") : t("Confirmed as right"), accept: t("Accepted"), drop: t("Dropped"), prefer: t("Chosen in a conflict") };
   const key = decision.key.map((name) => plain(decision.display[name])).filter(Boolean).join(", ");
   const isLost = (name) => decision.display[name] === null && decision.written[name] && !decision.corrected.includes(name);
-  const value = (name) => h("div", h("dt", name), h("dd", isLost(name) ? h("del", masked(decision.written[name])) : cell(decision, name)));
+  const value = (name) => h("div", h("dt", name), h("dd", isLost(name) ? h("del", decision.written[name]) : cell(decision, name)));
   const trouble = h("div");
   const undoing = button("small", t("Undo"), undo, { ...FINAL, title: t("Puts the record back as its document writes it.") });
   const card = h(
     "section.card.stack",
     { "aria-label": `${decision.table} ${key}`, tabindex: -1 },
-    head([decision.table, key && [" · ", masked(key)]], decision, badge(decision.action === "drop" ? "plain" : "good", names[decision.action])),
+    head([decision.table, key && [" · ", key]], decision, badge(decision.action === "drop" ? "plain" : "good", names[decision.action])),
     h("dl.values", Object.keys(decision.display).map(value)),
     h("div.spread", origin(me, decision.passage), undoing),
     trouble,
@@ -72,7 +71,7 @@ function onCall(call) {
     head(call.purpose || call.tool, call, badge(tone, callStates()[call.state]), t("Asked for by {name}", { name: person(call.user) })),
     requestOf(call),
     valueList(call.arguments),
-    call.reason && h("dl", h("dt", t("Reason")), h("dd", masked(call.reason))),
+    call.reason && h("dl", h("dt", t("Reason")), h("dd", call.reason)),
     ["failed", "unknown"].includes(call.state) && notice(tone, toolError(call)),
   );
 }

@@ -3,7 +3,6 @@ import { get } from "../../api.js";
 import { announce, fill, h } from "../../dom.js";
 import { t } from "../../language.js";
 import { button, empty, failure, loadInto, notice } from "../../parts.js";
-import { masked } from "../../reading/markdown.js";
 import { steady } from "../../steady.js";
 import { recount } from "../../tabs.js";
 import { callCard, questionCard, toolError } from "./cards.js";
@@ -25,7 +24,8 @@ export function queueTab(me) {
     // More than are shown, since new items may have come before those.
     const { items, total } = await get("review", { reveal, limit: most + SHOWN_AT_ONCE });
     if (mine !== turn) return null;
-    fill(tools, !reveal && revealButton(me, items, revealAll));
+    // The button stays when the last hidden value goes, or every card would move up.
+    if (reveal || !tools.firstChild) fill(tools, !reveal && revealButton(me, items, revealAll));
     show(items);
     if (!items.length) return empty("check", t("Nothing waits for you"), t("Questions for you, records that fail their checks, and tool calls that need approval appear here."));
     const more = total > slots.size && button("more", t("Show more"), () => load((most += SHOWN_AT_ONCE)));
@@ -91,7 +91,7 @@ function decider(item, slot, settled) {
 }
 
 function verdict(action, { state, result, error, takes_out }) {
-  const told = (text) => [h("strong", text), state === "done" ? result && h("p.said", masked(result)) : toolError({ result, error })];
+  const told = (text) => [h("strong", text), state === "done" ? result && h("p.said", result) : toolError({ result, error })];
   if (takes_out?.length) return ["warning", t("The record is now in conflict with another. Both are listed below, to choose from.")];
   if (action === "done") return ["good", t("The call is recorded as having taken effect.")];
   if (action === "failed") return ["good", t("The call is recorded as having had no effect.")];

@@ -2,7 +2,7 @@
 import { h } from "../../dom.js";
 import { t } from "../../language.js";
 import { badge, button, facts, notice, when } from "../../parts.js";
-import { masked } from "../../reading/markdown.js";
+import { unmarked } from "../../reading/pseudonyms.js";
 import { correctionForm } from "./correcting.js";
 import { FINAL, origin, valueList } from "./values.js";
 
@@ -20,9 +20,9 @@ export function recordCard(me, item, { decide, trouble }) {
 
 /** A row of a sheet is shown cell by cell, with those that lie beyond its header. */
 function asWritten(text) {
-  if (!/^\|.*\|$/.test(text)) return h("p.clipped.fine", masked(text));
+  if (!/^\|.*\|$/.test(text)) return h("p.clipped.fine", text);
   const cells = text.slice(1, -1).split(/(?<!\\)\|/).map((each) => each.trim().replaceAll("\\|", "|"));
-  return h("ul.cells", { role: "list", "aria-label": t("As the document writes it") }, cells.map((each) => h("li", masked(each))));
+  return h("ul.cells", { role: "list", "aria-label": t("As the document writes it") }, cells.map((each) => h("li", each)));
 }
 
 export function conflictCard(me, item, { decide, trouble }) {
@@ -42,5 +42,5 @@ function sideOf(me, item, side, decide) {
     form.querySelector("input").focus();
   }
   const about = h("div.spread.wraps", origin(me, side.passage), facts(when(side.passage.modified)));
-  return h("div.side", { role: "group", "aria-label": masked(side.document).filter((part) => typeof part === "string").join("") }, about, reading);
+  return h("div.side", { role: "group", "aria-label": unmarked(side.document) }, about, reading);
 }

@@ -3,7 +3,6 @@ import { send } from "../../api.js";
 import { h, openDialog } from "../../dom.js";
 import { t } from "../../language.js";
 import { button, facts } from "../../parts.js";
-import { masked } from "../../reading/markdown.js";
 import { steady } from "../../steady.js";
 import { FINAL, valueList } from "./values.js";
 
@@ -24,7 +23,7 @@ export async function sendDecision(id, decision) {
 function agrees(rows, action) {
   const why = action === "undo" ? t("It will wait for review again.") : t("It has the same key as this record, and other values. Both will wait for review until someone chooses between them.");
   const choices = [button("", t("Cancel"), () => dialog.close(), { autofocus: true }), button("danger", t("Take it out"), () => dialog.close("yes"), FINAL)];
-  const lost = rows.map((row) => h("div.side.stack", valueList(row.display), facts(masked(row.document))));
+  const lost = rows.map((row) => h("div.side.stack", valueList(row.display), facts(row.document)));
   const title = h("h2", { id: "loss-title" }, t("This takes a row out of the table"));
   const dialog = openDialog(h("dialog.sheet.loss", { "aria-labelledby": "loss-title" }, h("div.stack", title, lost, h("p", why), steady(h("div.row", choices)))));
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes")));

@@ -69,6 +69,7 @@ class Visit:
 
     def ask(self, question):
         """Returns the new turn, once its answer has come."""
+        expect(self.locator(".turns [aria-busy]")).to_have_count(0)
         turn = self.locator(".turns .turn").nth(self.locator(".turns .turn").count())
         self.type_question(question)
         expect(turn).to_be_visible()

@@ -132,6 +132,7 @@ def test_a_page_left_open_warns_of_an_edit_and_a_trail_tells_a_rename(visit, sit
     expect(tab.locator(".citation .badge")).to_have_text("Moved, still current")
     expect(tab.locator(".notice")).to_have_text([re.compile("still holds, in docs/storage.md")])
     tab.go_back()
+    expect(tab.locator(".question")).to_have_count(1)
     citation = tab.ask("How much is a locker each month?").locator(".citation").first
     office.write("docs/storage.md", "# Lockers\n\nA locker costs 9 euros a month.\n")
     office.sync()

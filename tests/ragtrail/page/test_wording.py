@@ -45,6 +45,9 @@ def server_messages():
     for node in ast.walk(ast.parse((ROOT / "pipelines/sources/selection.py").read_text("utf-8"))):
         if isinstance(node, ast.Return | ast.Assign):
             yield from texts_of(node.value)
+    for path in (ROOT / "agent/tables").rglob("*.py"):  # a record's faults, which follow a field's name
+        written = re.findall(r'"((?:is|was|may|could|differs) [^"]+)"', path.read_text("utf-8"))
+        yield from (re.sub("{.*?}", "7 or 7", each) for each in written)
 
 
 def test_each_phrase_has_one_translation_with_the_same_blanks():

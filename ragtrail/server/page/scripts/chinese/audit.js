@@ -1,5 +1,5 @@
 export default {
-  "Every answer given in this tenant, and what it rested on.": "本租户的每一条回答及其依据。",
+  "Every answer that was given, and what it rested on.": "每一条回答及其依据。",
   "Your answers, and what they rested on.": "您得到的回答及其依据。",
   "Search questions and answers": "搜索问题和回答",
   "Asked by": "提问人",

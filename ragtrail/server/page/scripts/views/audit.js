@@ -25,7 +25,7 @@ export function auditView(me, { text, status, user, out_of_date, shown }) {
     announce(t("{count} answer listed|{count} answers listed", { count: count() }));
   };
   load(Math.min(Math.max(parseInt(shown) || PAGE, PAGE), LONGEST_PAGE));
-  const lead = may(me, "auditor") ? t("Every answer given in this tenant, and what it rested on.") : t("Your answers, and what they rested on.");
+  const lead = may(me, "auditor") ? t("Every answer that was given, and what it rested on.") : t("Your answers, and what they rested on.");
   return page(auditName(me), lead, null, filterBar(me, filters, change), results);
 }
 

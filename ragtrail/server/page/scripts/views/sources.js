@@ -21,10 +21,10 @@ export function sourcesView(me) {
 }
 
 function card(me, source) {
-  const about = facts(source.description, t("Owner {name}", { name: source.owner }), source.system);
+  const about = facts(source.description, t("Owner {name}", { name: source.owner }), me.operator && source.system);
   const head = h("header.spread", h("div", h("h2", source.name), about), freshness(source));
   const failed = source.documents ? t("The last sync failed. What was indexed before is still served.") : t("The last sync failed, and nothing of this source is served.");
-  const failure = source.failing && notice("bad", [h("strong", failed), source.error && h("p", fromServer(source.error))]);
+  const failure = source.failing && notice("bad", [h("strong", failed), source.error && h("p", fromServer(source.error, { forOperator: true }))]);
   const mayListExcluded = me.operator || me.owns.includes(source.name);
   const folds = h("div", lists(source), mayListExcluded && excluded(source));
   return h("section.card.stack.source", head, failure, unattended(source), figures(source), readers(source), personalData(source.pii), folds);
@@ -33,7 +33,7 @@ function card(me, source) {
 function unattended({ ownerless, owner, empty_groups, rights }) {
   return [
     rights && !rights.is_trusted && notice("bad", t("Its rights are too old to be trusted, so no user can read its documents.")),
-    rights?.error && notice("warning", [h("strong", t("The last refresh of its rights failed.")), h("p", fromServer(rights.error))]),
+    rights?.error && notice("warning", [h("strong", t("The last refresh of its rights failed.")), h("p", fromServer(rights.error, { forOperator: true }))]),
     rights?.unknown > 0 && notice("warning", t("Documents that no user can read, because their rights are unknown: {count}", { count: number(rights.unknown) })),
     ownerless && notice("warning", t("This source has no owner: {name} is no longer a user.", { name: owner })),
     empty_groups?.length > 0 && notice("warning", t("Its readers name groups that have no members: {names}", { names: empty_groups.join(", ") })),

@@ -45,6 +45,8 @@ export default {
   "is it damaged, or {part} missing?": "文件可能已损坏，或缺少 {part}",
   "an encrypted or opaquely signed message": "邮件已加密或使用了不透明签名",
   "cannot be opened ({cause})": "无法打开（{cause}）",
+  "cannot be opened": "无法打开",
+  "the scrubber failed": "脱敏失败",
   "its archive": "所在的压缩包",
   "held back": "未予索引",
   "personal data is left after scrubbing ({kind})": "脱敏后仍有个人信息（{kind}）",

@@ -122,20 +122,22 @@ def test_the_servers_messages_lose_their_commands_and_are_translated(visit):
 
 
 def test_a_page_left_open_warns_of_an_edit_and_a_trail_tells_a_rename(visit, site):
-    office, tab = site.office, visit("bo")
-    office.write("docs/lockers.md", "# Lockers\n\nA locker costs 5 euros a month.\n")
-    office.sync()
+    """In the second tenant, so that other tests do not meet these out-of-date answers."""
+    office, tab = site.office, visit(False)
+    tab.goto(site.link("gus", "globex"))
+    office.write("wiki/lockers.md", "# Lockers\n\nA locker costs 5 euros a month.\n")
+    office.sync("wiki")
     tab.ask("What does a locker cost?")
-    (office.home / "docs/lockers.md").rename(office.home / "docs/storage.md")
-    office.sync()
+    (office.home / "wiki/lockers.md").rename(office.home / "wiki/storage.md")
+    office.sync("wiki")
     tab.get_by_role("link", name="Trail").click()
     expect(tab.locator(".citation .badge")).to_have_text("Moved, still current")
-    expect(tab.locator(".notice")).to_have_text([re.compile("still holds, in docs/storage.md")])
+    expect(tab.locator(".notice")).to_have_text([re.compile("still holds, in wiki/storage.md")])
     tab.go_back()
     expect(tab.locator(".question")).to_have_count(1)
     citation = tab.ask("How much is a locker each month?").locator(".citation").first
-    office.write("docs/storage.md", "# Lockers\n\nA locker costs 9 euros a month.\n")
-    office.sync()
+    office.write("wiki/storage.md", "# Lockers\n\nA locker costs 9 euros a month.\n")
+    office.sync("wiki")
     citation.click()
     expect(tab.get_by_role("dialog")).to_contain_text("This passage has since changed")
     tab.get_by_role("dialog").get_by_role("link", name="History").click()

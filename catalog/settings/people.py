@@ -10,6 +10,7 @@ from catalog.settings.base import OneOrMany, Section, Words
 Role = Literal["pii-reader", "auditor", "admin"]
 Platform = Literal["feishu", "dingtalk"]
 PLATFORMS: tuple[Platform, ...] = ("feishu", "dingtalk")
+ADDRESS = r"[^@\s]+@[^@\s]+"
 
 
 def _quoted(value: object) -> object:
@@ -19,7 +20,7 @@ def _quoted(value: object) -> object:
 
 
 def _address(value: str) -> str:
-    if not re.fullmatch(r"[^@\s]+@[^@\s]+", value):
+    if not re.fullmatch(ADDRESS, value):
         raise ValueError("write a whole mail address")
     return value
 

@@ -53,6 +53,7 @@ class _Row(NamedTuple):
     source: str
     path: bytes
     readers: Readers
+    rights: str | None
     own_readers: Readers | None
     ceiling: Readers | None
     version: int | None
@@ -119,6 +120,7 @@ def _entry(catalog: Catalog, rules: Rules, row: _Row) -> ManagedDocument:
         document=row.name,
         display_document=f"{row.source}/{printable(path)}" if is_plain else row.name,
         readers=list(row.readers),
+        has_rights=row.rights is not None,
         wrong_answers=row.wrong_answers,
         held=row.ceiling is not None and row.readers != rules.grant(path, row.own_readers).readers,
         replaceable=rules.source.uploads and uploads.is_file(rules.source, catalog.home, path),

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from catalog import rows
+from catalog.access.synced.lists import admits_all
 from catalog.documents import indexes
 from catalog.schema.agents import Place
 from catalog.schema.base import Readers
@@ -22,6 +23,7 @@ class _Served(NamedTuple):
     content: str
     file_hash: str | None
     readers: Readers
+    rights: str | None
 
 
 _SERVED = rows.select(_Served, documents, versions).select_from(indexes.NEWEST).where(indexes.SERVED)
@@ -67,7 +69,9 @@ class Comparison:
     def _eligible(self, query: rows.Query) -> list[_Served]:
         """A copy counts only if all this document's readers may read it. Else the verdict would tell them of it."""
         found = rows.fetch(self._db, _Served, query.where(documents.c.tenant == self.document.tenant))
-        return [each for each in found if "everyone" in each.readers or set(self.document.readers) <= set(each.readers)]
+        readers, rights = set(self.document.readers), self.document.rights
+        found = [each for each in found if "everyone" in each.readers or readers <= set(each.readers)]
+        return [each for each in found if admits_all(each.rights, rights)]
 
     def _heir(self) -> _Served | None:
         """The document that this one was renamed to: it has had the same bytes, or at least half of the chunks."""

@@ -36,6 +36,7 @@ def of_document(catalog: Catalog, identity: Identity, name: str) -> DocumentLine
             owner=document.owner,
             problem=document.problem,
             readers=list(document.readers) if identity.has("auditor") else None,
+            has_rights=document.rights is not None,
             source=_source(catalog, db, identity, document.source),
             index=TracedIndex.model_validate(index) if index else None,
             versions=_versions(db, identity, document.id, index.chunking if index else None),

@@ -6,15 +6,16 @@ from pathlib import Path
 from typing import NamedTuple, get_args
 
 from catalog.settings.base import suggestion
-from catalog.settings.people import PLATFORMS, Role
+from catalog.settings.people import ADDRESS, PLATFORMS, Role
 from pipelines.parsers import UnreadableError
 from pipelines.parsers.tabular.lists import Line, sheets
 from ragtrail.common.errors import UsageError
 
 _MOST_TITLES = 20
-_LISTS = ("groups", "roles")
+_LISTS = ("groups", "roles", "email")
 _COLUMNS = ["user", "tenant", *_LISTS, *PLATFORMS]
 _SYNONYMS = {"username": "user", "group": "groups", "role": "roles", "lark": "feishu", "feishu_open": "feishu"}
+_SYNONYMS |= {"mail": "email", "e_mail": "email", "邮箱": "email"}
 _SYNONYMS |= {"用户": "user", "用户名": "user", "组": "groups", "角色": "roles", "飞书": "feishu", "钉钉": "dingtalk"}
 
 
@@ -79,6 +80,8 @@ def _person(columns: Sequence[str], cells: Sequence[str], line: int) -> Person:
         raise UsageError(f"Line {line} has no usable user name; fill it in or delete the line.")
     for role in set(lists.get("roles", ())) - set(get_args(Role)):
         raise UsageError(f"Line {line}: unknown role '{role}'{suggestion(role, list(get_args(Role)))}")
+    if not all(re.fullmatch(ADDRESS, each) for each in lists.get("email", ())):
+        raise UsageError(f"Line {line} has something other than whole addresses as its email; correct or clear it.")
     for platform, chat_id in ids.items():
         if re.fullmatch(r"\d(\.\d+)?E\+\d+", chat_id):
             raise UsageError(f"Line {line}: a spreadsheet has rounded the {platform} id; save that column as text.")

@@ -1,9 +1,14 @@
 """Whom an admin may sign in. A link is as good as that person's password, so it must not widen the admin's rights."""
 
+from dataclasses import replace
+
 import sqlalchemy as sa
 
+from catalog import rows
 from catalog.access.identity import Identity
-from catalog.schema.knowledge import documents
+from catalog.access.synced.mapping import Mapping
+from catalog.schema.base import now
+from catalog.schema.knowledge import Source, documents
 from catalog.store import Catalog
 
 
@@ -15,9 +20,13 @@ def within_reach(catalog: Catalog, admin: Identity) -> set[str]:
     forbidden = sa.select(documents.c.readers).distinct().where(documents.c.tenant == admin.tenant, ~admin.readable())
     named = {reader for readers in catalog.scalars(forbidden) for reader in readers}
     named.update(each for tool in catalog.settings.tools.values() for each in tool.approvers or ())
+    # Rights that are too old count too, since the link outlasts the next refresh.
+    sources, mapping = [each._replace(rights_checked=now()) for each in rows.find(catalog, Source)], Mapping(catalog)
+    own = mapping.with_rights(admin, sources).rights
     return {
         name
         for name, user in users.items()
         if set(user.roles) <= set(admin.roles) and set(user.groups) <= set(admin.groups)
         if name != admin.user and f"user:{name}" not in named
+        if mapping.with_rights(replace(admin, user=name), sources).rights <= own
     }

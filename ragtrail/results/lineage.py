@@ -44,6 +44,7 @@ class DocumentLineage(Result):
     owner: str
     problem: str | None
     readers: list[str] | None = Field(description="Only for auditors.")
+    has_rights: bool = Field(description="Whether a reader also needs the rights that the source gives.")
     source: TracedSource
     index: TracedIndex | None
     versions: list[TracedVersion] = Field(description="Newest first.")

@@ -48,6 +48,7 @@ class ManagedDocument(Result):
     display_document: str
     source: str
     readers: list[str]
+    has_rights: bool = Field(description="Whether a reader also needs the rights that the source gives.")
     version: int | None = Field(description="None until it has been read once.")
     modified: Time | None
     cited_by: int = Field(description="How many answers have cited it.")

@@ -70,6 +70,7 @@ class User(Result):
     user: str
     groups: list[str]
     roles: list[str]
+    email: list[str]
     feishu: str | None
     dingtalk: str | None
     may_sign_in: bool = Field(description="Whether the caller may make a sign-in link for them.")

@@ -19,6 +19,11 @@ def is_restricted(rights: str | None) -> bool:
     return rights is not None and not rights.endswith(PUBLIC)
 
 
+def admits_all(rights: str | None, others: str | None) -> bool:
+    """Whether the ids alone show that whoever meets the other rights meets these."""
+    return not is_restricted(rights) or rights == others or (others or "").endswith(UNKNOWN)
+
+
 def digest(keys: Keys, tenant: str, source: str, principal: Principal) -> str:
     return keys.digest("principal", tenant, source, *principal)
 

@@ -71,6 +71,7 @@ def _batch(batch: "SyncBatch | RowBatch") -> "Text":
 def _document(traced: "DocumentLineage") -> "Tree":
     tree, is_present = terminal.tree(_source(traced.source)), traced.state == "present"
     readers = traced.readers is not None and f"readers {', '.join(traced.readers) or 'none'}"
+    readers = readers and readers + " with rights at the source" * traced.has_rights
     state = None if is_present else traced.state
     branch = tree.add(_node("document", traced.document, readers, traced.problem, state=state))
     for each in traced.versions:

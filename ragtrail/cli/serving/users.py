@@ -18,7 +18,7 @@ app = Commands(help="Import, list and remove users, and make their sign-in links
 @app.command("import")
 def import_users(
     command: TenantCommand,
-    file: Annotated[Path, typer.Argument(help="CSV or a workbook: user, and any of groups, roles, feishu, dingtalk.")],
+    file: Annotated[Path, typer.Argument(help="CSV or a workbook: user, and groups, roles, email, feishu, dingtalk.")],
 ) -> None:
     """Add or update people, their groups and their chat ids in ragtrail.yaml."""
     command.emit(command.client.import_users(file), _draw_import)
@@ -37,8 +37,11 @@ def list_users(command: TenantCommand) -> None:
 
 
 def _draw_users(result: "Users") -> None:
-    rows = [[", ".join(cell) if isinstance(cell, list) else cell for _, cell in user] for user in result.users]
-    terminal.console().print(terminal.table(["Tenant", "User", "Groups", "Roles", "Feishu", "DingTalk"], rows))
+    rows = [
+        [each.tenant, each.user, *map(", ".join, (each.groups, each.roles, each.email)), each.feishu, each.dingtalk]
+        for each in result.users
+    ]
+    terminal.console().print(terminal.table(["Tenant", "User", "Groups", "Roles", "Email", "Feishu", "DingTalk"], rows))
 
 
 @app.command()

@@ -10,6 +10,7 @@ import pytest
 import sqlalchemy as sa
 
 from catalog import rows
+from catalog.audit import answers
 from catalog.schema.base import now
 from catalog.schema.knowledge import Document, documents, sources
 from pipelines.orchestration import definitions
@@ -301,3 +302,26 @@ def test_readers_are_those_of_a_simple_model_through_random_changes(office, wiki
         assert admitted(office, replace(office.identity("u1"), is_in_public=True)) == [model.public()] * 3
         assert set(office.found("Walrus", "u2", limit=20)) == model.readable("u2")
     assert len(counts) > 5 and wiki.downloads() == 10
+
+
+def test_an_admin_cannot_sign_in_as_someone_who_has_more_rights_at_the_source(office, wiki):
+    office.config["tenants"]["acme"]["users"] |= {"root": {"roles": ["admin"]}, "dee": {}}
+    office.configure()
+    wiki.put("plan", "The walrus plan.", [BO])
+    office.sync("wiki")
+    assert [each.user for each in office.client("root").users().users if each.may_sign_in] == ["dee"]
+    assert office.json("lineage", name_of(wiki, "plan"))["has_rights"]
+
+
+def test_a_copy_that_fewer_may_read_does_not_keep_an_answer_current(office, wiki):
+    office.write("docs/leave.md", "Walrus leave is ten days.")
+    office.write("docs/other.md", "Something else.")
+    wiki.put("leave", "Walrus leave is ten days.", [ANA])
+    office.sync("wiki"), office.sync()
+    bo = office.identity("bo")
+    hit = next(each for each in office.base.searcher.search(bo, "Walrus") if "Walrus" in each.text)
+    made = answers.Record("answered", "Walrus leave?", "Ten days [1]", [answers.Seen(*hit.place, 1.0, 1)], [], "quoter")
+    answer = answers.record(office.catalog, bo, made)
+    (office.home / "docs/leave.md").unlink()
+    office.sync()
+    assert office.client("bo").audit(answer).citations[0].state == "deleted"

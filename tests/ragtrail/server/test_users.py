@@ -109,3 +109,10 @@ def test_removing_a_user_ends_their_keys_and_conversations_for_good(office):
 def test_a_chat_id_that_yaml_would_read_as_a_number_is_refused(office):
     office.write("ragtrail.yaml", "tenants: {acme: {users: {ana: {dingtalk: 0123}}}}")
     assert "between quotes" in office.run("users", "list").err
+
+
+def test_addresses_are_imported_and_each_names_one_person(office):
+    assert imported(office, "user,E-mail\nbo,bo@acme.example; b@acme.example\n").json["changed"] == ["bo"]
+    assert office.json("users", "list")["users"][1]["email"] == ["bo@acme.example", "b@acme.example"]
+    assert "Line 2" in imported(office, "user,email\ncy,none\n").out
+    assert "same mail address" in imported(office, "user,email\ncy,BO@acme.example\n").out

@@ -4,6 +4,7 @@ import ask from "./ask.js";
 import audit from "./audit.js";
 import documents from "./documents.js";
 import frame from "./frame.js";
+import answering from "./manage/answering.js";
 import review from "./review.js";
 import sources from "./sources.js";
 import usage from "./usage.js";
@@ -14,6 +15,7 @@ export const CHINESE = {
   ...audit,
   ...documents,
   ...frame,
+  ...answering,
   ...review,
   ...sources,
   ...usage,

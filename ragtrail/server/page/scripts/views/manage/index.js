@@ -2,8 +2,14 @@
 import { t } from "../../language.js";
 import { manages, may, page } from "../../parts.js";
 import { tabbed, totalOf } from "../../tabs.js";
+import { gaps } from "./answering/gaps.js";
+import { ratings } from "./answering/ratings.js";
+import { verified } from "./answering/verified.js";
 
 const TABS = [
+  gaps,
+  ratings,
+  verified,
 ];
 
 export const manage = {

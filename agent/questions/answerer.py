@@ -16,6 +16,7 @@ from agent.questions.task import Task
 from agent.registry import service
 from agent.specialists import specs
 from agent.specialists.specs import AgentSpec
+from agent.verified import serving
 from catalog.access.identity import Identity
 from catalog.agents import rates, sessions
 from catalog.audit import answers, chain
@@ -54,6 +55,7 @@ class Answer:
             citations=[passage.result(for_people=for_people) for passage in citations],
             closest=[passage.result(for_people=for_people) for passage in self.closest],
             confidence=self.draft.confidence,
+            verified=self.draft.verified and serving.mark(self.draft.verified, task.shown if for_people else {}),
             session=task.session,
             trace=task.trace,
             fallback=task.fallback,
@@ -112,6 +114,7 @@ class Answerer:
         closest = _closest(task, draft)
         if reveal:
             revealed = passages.reveal(self._catalog, identity, [*draft.citations, *closest], answer_id)
+            task.shown |= self._catalog.keys.unseal_values(draft.verified and draft.verified.originals)
             draft, closest = (
                 replace(draft, citations=revealed[: len(draft.citations)]),
                 revealed[len(draft.citations) :],
@@ -159,7 +162,9 @@ def _answer(task: Task, text: str, history: Sequence[Mapping[str, str]], agents:
         question = questions.scrub(catalog, identity.tenant, text)
         turns = from_client(catalog, identity.tenant, history)
     task.begin(question, from_session(catalog, identity, task.session) if task.session else turns)
-    if llm is None or task.agent.name == specs.QUOTER:
+    if verified := serving.served(task):
+        draft = verified
+    elif llm is None or task.agent.name == specs.QUOTER:
         draft = searching.quote(task)
     else:
         from agent.specialists.harness import Harness
@@ -191,7 +196,7 @@ def _record(task: Task, draft: Draft) -> str:
     stored = str(texts) if task.looked_up else ""
     typed = {name: value for name, value in task.looked_up.items() if name in stored}
     record = answers.Record(*texts, task.agent.name, task.agent.version, task.session, typed, task.trace, task.referral)
-    answer_id = answers.record(task.catalog, task.identity, record)
+    answer_id = answers.record(task.catalog, task.identity, replace(record, verified=draft.verified))
     if task.counts:
         with task.catalog.write() as db:
             budgets.tally(db, task.identity, task.counts)

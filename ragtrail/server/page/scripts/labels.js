@@ -38,6 +38,7 @@ export function readerNames(readers) {
 export function stepName(step) {
   const names = {
     scrub: t("Masking personal data"),
+    verified: t("Looking for a verified answer"),
     route: t("Choosing an agent"),
     agent: t("Starting the agent"),
     search: t("Searching the documents"),

@@ -5,13 +5,14 @@ import { badge, button, notice } from "../parts.js";
 import { drawAnswer, inOneLine } from "./answer-text.js";
 import { isStored, passageButton, passageList } from "./passages.js";
 import { openDocument, titleOf } from "./reader.js";
+import { verifiedMark } from "./verified.js";
 
 const MOST_CLOSEST = 4;
 
 /** A trail leaves out citations that the viewer may not read, so there a citation carries its own number. */
 const numbered = (record) => new Map(record.citations.map((passage, index) => [passage.citation ?? index + 1, passage]));
 
-export const answerParts = (me, record) => [answerText(me, record), confidence(record), citationList(me, record), closestPassages(me, record)];
+export const answerParts = (me, record) => [answerText(me, record), verifiedMark(record), confidence(record), citationList(me, record), closestPassages(me, record)];
 
 function answerText(me, record) {
   if (record.question === null) return notice("plain", t("The text of this answer was removed by erasure or retention."), "lock");

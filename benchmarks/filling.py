@@ -6,14 +6,17 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from agent.verified.vectors import QuestionVectors
 from catalog import rows
 from catalog.database import in_groups, insert
 from catalog.documents import indexes, names
 from catalog.schema.agents import Session
 from catalog.schema.audit import Answer, AnswerPassage, AnswerText
+from catalog.schema.audit import answers as answer_table
 from catalog.schema.base import now
-from catalog.schema.doors import Rating
+from catalog.schema.doors import Rating, ratings
 from catalog.schema.knowledge import Chunk, Content, Document, Source, Version, sources
+from catalog.schema.verified import Gap, GapQuestion, VerifiedAnswer, VerifiedPassage
 
 TENANT, SOURCE, OWNER = "acme", "docs", "ana"
 ASKERS = [f"user{number}" for number in range(500)]
@@ -39,7 +42,23 @@ def fill(catalog, documents, answers):
         _store(db, made)
         cited = [(its[0], [row for row in its if isinstance(row, Chunk)][:SECTIONS]) for its in made if its[0].version]
         _store(db, [_answer(chance, number, answers, cited, began) for number in range(answers)])
+        _fill_gaps(catalog, db, chance, cited)
     return Filled(made[0][0].name, f"a{0:012x}", f"s{0:024x}")
+
+
+def _fill_gaps(catalog, db, chance, documents):
+    """Every refusal and bad rating is in one of 2,000 gaps, and one document in 20 has a verified answer."""
+    is_bad = answer_table.c.id.in_(sa.select(ratings.c.answer).filter_by(rating="bad"))
+    asked, model = rows.find(db, Answer, (answer_table.c.status == "refused") | is_bad), QuestionVectors(catalog).model
+    gaps = [Gap(f"g{each.id}", TENANT, each.id, model, chance.randbytes(768)) for each in asked[:2000]]
+    insert(db, *gaps)
+    for some in in_groups(asked):
+        facts = ((each.id, f"u{each.id}", TENANT, each.time, each.status == "refused") for each in some)
+        insert(db, *(GapQuestion(*each, gap=chance.choice(gaps).id) for each in facts))
+    for document, chunks in documents[::20]:
+        key, texts = f"v{document.id}", (f"What does {document.name} allow?", "Twenty days.")
+        insert(db, VerifiedAnswer(key, TENANT, SOURCE, document.id, 1, OWNER, now(), *texts, None, model, bytes(768)))
+        insert(db, VerifiedPassage(key, chunks[0].key))
 
 
 def _store(db, groups):

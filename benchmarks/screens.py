@@ -47,6 +47,12 @@ REQUESTS = [
         lambda client, _: client.table_rows(TABLE, text="team", order_by="total", limit=50),
     ),
     ("review: table, filtered", OWNER, lambda client, _: client.table_rows(TABLE, where=["team~4"], limit=50)),
+    ("answering: count of gaps", OWNER, lambda client, _: client.gaps(limit=0, wait=False)),
+    ("answering: gaps", OWNER, lambda client, _: client.gaps(limit=20, wait=False)),
+    ("answering: bad ratings", OWNER, lambda client, _: client.bad_ratings(limit=20)),
+    ("answering: bad ratings by words", OWNER, lambda client, _: client.bad_ratings(text="too short", limit=20)),
+    ("answering: count of lapsed", OWNER, lambda client, _: client.verified_answers(lapsed=True, limit=0)),
+    ("answering: verified answers", OWNER, lambda client, _: client.verified_answers(limit=20)),
     ("usage", ADMIN, lambda client, _: client.usage()),
 ]
 

@@ -8,7 +8,7 @@ from agent.questions import completing
 from agent.questions.task import Task
 from agent.specialists import specs
 from agent.verified import display, matching, vectors
-from agent.verified.matching import Wording
+from agent.verified.matching import CANDIDATES, Candidate, Judge, Wording
 from agent.verified.vectors import QuestionVectors
 from catalog.access.identity import Identity
 from catalog.database import in_groups
@@ -23,7 +23,7 @@ from ragtrail.results.questions import Verification
 from retrieval import grounds
 from retrieval.passages import Passage
 
-_CANDIDATES, _HITS = 3, 8
+_HITS = 8
 
 
 def served(task: Task) -> Draft | None:
@@ -34,8 +34,8 @@ def served(task: Task) -> Draft | None:
         return None
     with task.steps.step("verified"):
         asked = _whole_question(task)
-        chance, row = _best(catalog, identity, asked, known)
-        if row is None or chance < matching.SURE or (citations := _citations(task, identity, row)) is None:
+        row = _best(catalog, identity, asked, known)
+        if row is None or (citations := _citations(task, identity, row)) is None:
             return None
     with task.steps.step("search") as step:
         hits = task.searcher.search(identity, vault.restore(asked.text, asked.values)[:LONGEST_QUESTION], _HITS)
@@ -57,17 +57,18 @@ def _whole_question(task: Task) -> Wording:
     return Wording(question.scrubbed, question.values)
 
 
-def _best(
-    catalog: Catalog, identity: Identity, asked: Wording, known: Sequence[Known]
-) -> tuple[float, VerifiedAnswer | None]:
-    embedder, judged = QuestionVectors(catalog), list[tuple[float, VerifiedAnswer | None]]()
+def _best(catalog: Catalog, identity: Identity, asked: Wording, known: Sequence[Known]) -> VerifiedAnswer | None:
+    embedder = QuestionVectors(catalog)
     (vector,) = embedder.of([asked.text])
-    theirs = vectors.unpacked(_up_to_date(catalog, embedder, known), len(vector))
-    for number, cosine in vectors.nearest(theirs, vector, _CANDIDATES):
-        for row in stored.whole(catalog, known[number]):
-            own = Wording(row.question, catalog.keys.unseal_values(row.originals))
-            judged.append((matching.chance(catalog, identity.tenant, asked, own, row.answer, cosine), row))
-    return max(judged, key=lambda pair: pair[0], default=(0.0, None))
+    near = vectors.nearest(vectors.unpacked(_up_to_date(catalog, embedder, known), len(vector)), vector, CANDIDATES)
+    found = [(row, cosine) for number, cosine in near for row in stored.whole(catalog, known[number])]
+    candidates = [candidate(catalog, row, cosine) for row, cosine in found]
+    place = Judge(catalog, identity.tenant).best(asked, candidates, matching.fitted().serves)
+    return None if place is None else found[place][0]
+
+
+def candidate(catalog: Catalog, row: VerifiedAnswer, cosine: float) -> Candidate:
+    return Candidate(Wording(row.question, catalog.keys.unseal_values(row.originals)), cosine, row.answer)
 
 
 def _up_to_date(catalog: Catalog, embedder: QuestionVectors, known: Sequence[Known]) -> list[bytes]:

@@ -25,6 +25,10 @@ class Known(NamedTuple):
     vector: bytes
 
 
+def exist(catalog: Catalog) -> bool:
+    return any(catalog.scalar(_ANY, {"tenant": each}) for each in catalog.settings.tenant_names)
+
+
 def current(catalog: Catalog, identity: Identity) -> list[Known]:
     """Those that hold and that the identity may read, newest first. Most tenants have none, and pay one lookup."""
     if not catalog.scalar(_ANY, {"tenant": identity.tenant}):

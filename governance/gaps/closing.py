@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from agent.verified import matching, vectors
+from agent.verified import matching, serving, vectors
 from agent.verified.matching import Wording
 from catalog import notices, rows
 from catalog.access.identity import Identity
@@ -19,7 +19,7 @@ from ragtrail.common.errors import NotFoundError
 from ragtrail.common.text.scrubbed import ScrubbedText
 
 _AT = gap_questions.c
-_GAPS, _WORDINGS, _UNGROUPED = 8, 40, 500  # these bound the models' work for one verified answer
+_GAPS, _WORDINGS, _UNGROUPED = 8, 24, 50  # these bound the models' work for one verified answer
 
 
 class _Asked(NamedTuple):
@@ -64,11 +64,11 @@ def answered_by(catalog: Catalog, row: VerifiedAnswer) -> list[str]:
     ]
     if not (wordings := list(dict.fromkeys(each.question for each in asked))[:_WORDINGS]):
         return []
-    known = Wording(row.question, catalog.keys.unseal_values(row.originals))
+    judge, least = matching.Judge(catalog, row.tenant), matching.fitted().serves
     served = {
         text
         for text, cosine in zip(wordings, embedder.of(wordings) @ vector, strict=True)
-        if matching.chance(catalog, row.tenant, Wording(text, {}), known, row.answer, float(cosine)) >= matching.SURE
+        if judge.best(Wording(text, {}), [serving.candidate(catalog, row, float(cosine))], least) is not None
     }
     return [each.answer for each in asked if each.question in served]
 

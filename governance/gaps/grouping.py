@@ -9,6 +9,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from agent.verified import matching, vectors
+from agent.verified.matching import Candidate, Wording
 from agent.verified.vectors import QuestionVectors
 from catalog import rows
 from catalog.database import in_groups, insert
@@ -18,9 +19,7 @@ from catalog.store import Catalog
 from governance.gaps.visibility import IS_OPEN
 from ragtrail.common.text.scrubbed import ScrubbedText
 
-_AT_ONCE, _CANDIDATES = 256, 5
-#: So many take a few tenths of a second.
-A_FEW = 12
+_AT_ONCE = 32
 
 
 class Known(NamedTuple):
@@ -34,8 +33,8 @@ class _Waiting(NamedTuple):
     question: ScrubbedText
 
 
-def catch_up(catalog: Catalog, tenant: str, most: int | None = None) -> bool:
-    """Group the newest questions that wait, and return whether none is left."""
+def catch_up(catalog: Catalog, tenant: str, most: int | None = None) -> None:
+    """Group the newest questions that wait: so many at most, or all."""
     embedder = QuestionVectors(catalog)
     outdated = (gaps.c.tenant == tenant) & (gaps.c.model != embedder.model)
     if catalog.scalar(sa.select(sa.exists().where(outdated))):
@@ -45,8 +44,7 @@ def catch_up(catalog: Catalog, tenant: str, most: int | None = None) -> bool:
         with catalog.lock("gaps"):  # or two requests would each make a group for one question
             _group(catalog, tenant, embedder, _waiting(catalog, tenant, most or _AT_ONCE))
         if most:
-            return not _waiting(catalog, tenant, 1)
-    return True
+            return
 
 
 def known(catalog: Catalog, tenant: str, model: str) -> list[Known]:
@@ -69,11 +67,14 @@ def _group(catalog: Catalog, tenant: str, embedder: QuestionVectors, waiting: Se
         return
     groups, embedded = known(catalog, tenant, embedder.model), embedder.of(list(by_wording))
     stored = np.vstack([vectors.unpacked([each.vector for each in groups], embedded.shape[1]), embedded])
+    judge = matching.Judge(catalog, tenant)
     new, members = dict[ScrubbedText, Gap](), defaultdict[str, list[str]](list)
     for (question, answers), vector in zip(by_wording.items(), embedded, strict=True):
-        near = vectors.nearest(stored[: len(groups)], vector, _CANDIDATES)
-        alike = (groups[row].id for row, cosine in near if matching.are_one_gap(question, groups[row].question, cosine))
-        if (gap := next(alike, None)) is None:
+        near = vectors.nearest(stored[: len(groups)], vector, matching.CANDIDATES)
+        candidates = [Candidate(Wording(groups[row].question, {}), cosine) for row, cosine in near]
+        if (place := judge.best(Wording(question, {}), candidates, matching.fitted().groups)) is not None:
+            gap = groups[near[place][0]].id
+        else:
             gap, stored[len(groups)] = f"g{secrets.token_hex(6)}", vector
             new[question] = Gap(gap, tenant, answers[0], embedder.model, vectors.packed(vector))
             groups.append(Known(gap, question, new[question].vector))

@@ -19,6 +19,7 @@ from ragtrail.results.verified import Gap, Gaps
 from retrieval import versions
 
 _AT = gap_questions.c
+_GAP = sa.func.coalesce(_AT.gap, _AT.id)  # until it is grouped, a question is a gap by itself
 _WORDINGS, _LATEST = 5, 100  # the commonest wordings are taken from the latest questions
 
 
@@ -28,22 +29,25 @@ class _Counted(NamedTuple):
     unanswered: int
     time: datetime
     total: int
+    waiting: int
 
 
 def page(catalog: Catalog, identity: Identity, limit: int, offset: int, *, wait: bool, for_people: bool = True) -> Gaps:
     if not (identity.has("admin") or identity.has("auditor") or visibility.owned(catalog.settings, identity)):
         return Gaps(gaps=[], total=0, complete=True)
-    is_complete = grouping.catch_up(catalog, identity.tenant, None if wait else grouping.A_FEW)
-    visible = visibility.IS_OPEN & _AT.gap.is_not(None) & visibility.visible_to(catalog.settings, identity)
+    if wait:
+        grouping.catch_up(catalog, identity.tenant)
+    visible = visibility.IS_OPEN & visibility.visible_to(catalog.settings, identity)
     asked, latest, unanswered = sa.func.count(), sa.func.max(_AT.time), sa.func.count().filter(_AT.unanswered)
     counts = {"asked": asked, "unanswered": unanswered, "time": latest, "total": sa.func.count().over()}
-    query = rows.select(_Counted, gap_questions, **counts).where(visible).group_by(_AT.gap)
-    query = query.order_by(asked.desc(), latest.desc(), _AT.gap)
+    waiting = sa.func.sum(asked - sa.func.count(_AT.gap)).over()
+    query = rows.select(_Counted, gap=_GAP, waiting=waiting, **counts).where(visible).group_by(_GAP)
+    query = query.order_by(asked.desc(), latest.desc(), _GAP)
     with catalog.read() as db:
         found = rows.fetch(db, _Counted, query.limit(max(limit, 1)).offset(offset))
         counted = found or (rows.fetch(db, _Counted, query.limit(1)) if offset else [])
         gaps = [_described(catalog, db, identity, each, visible, for_people) for each in found[:limit]]
-    return Gaps(gaps=gaps, total=counted[0].total if counted else 0, complete=is_complete)
+    return Gaps(gaps=gaps, total=counted[0].total if counted else 0, complete=not (counted and counted[0].waiting))
 
 
 def _described(
@@ -55,7 +59,9 @@ def _described(
     for_people: bool,
 ) -> Gap:
     query = rows.select(Recorded, answers, answer_texts, steps=sa.null(), answer=sa.null(), is_forbidden=sa.false())
-    query = query.select_from(gap_questions.join(answer_texts).join(answers)).where(_AT.gap == gap.gap, visible)
+    query = query.select_from(gap_questions.join(answer_texts).join(answers)).where(
+        (_AT.gap == gap.gap) | (_AT.id == gap.gap), visible
+    )
     latest = rows.fetch(db, Recorded, query.order_by(_AT.time.desc()).limit(_LATEST))
     wordings = Counter(visibility.anonymous(catalog, identity, each, each.question or "") for each in latest)
     return Gap(

@@ -55,10 +55,11 @@ class Parts:
 
     def warm_up(self) -> None:
         """Load the models and the index before the first question needs them. Nothing is recorded."""
+        from catalog.verified import stored
         from inference import runtime
         from privacy import questions
 
-        if self.catalog.settings.llm:
+        if self.catalog.settings.llm or stored.exist(self.catalog):
             runtime.load(self.catalog.settings.models.entailment, "entail")
         question = "Who is Dana Okafor?"
         for identity in map(self.access.operator, self.catalog.settings.tenant_names):

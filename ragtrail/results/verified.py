@@ -26,7 +26,7 @@ class Gap(Result):
 class Gaps(Result):
     gaps: list[Gap]
     total: Total
-    complete: bool = Field(description="False while some questions are not grouped yet.")
+    complete: bool = Field(description="False while some questions are not grouped yet, and are listed one by one.")
 
 
 class BadRating(Result):

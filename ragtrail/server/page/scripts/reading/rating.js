@@ -3,6 +3,7 @@ import { send } from "../api.js";
 import { announce, fill, h } from "../dom.js";
 import { t } from "../language.js";
 import { failure, iconButton } from "../parts.js";
+import { correcting } from "./verified.js";
 
 // The answers whose comment box is open. It stays so when the view is drawn again.
 const commenting = new Set();
@@ -43,7 +44,7 @@ export function rating(me, record) {
     if (!commenting.has(key)) buttons[1].focus();
   }
   if (commenting.has(key)) fill(below, commentForm(record, comment));
-  return [buttons, below];
+  return [[buttons, correcting(me, record, below)], below];
 }
 
 function commentForm(record, save) {

@@ -5,7 +5,6 @@ import { moment, t } from "../language.js";
 import { button, manages, may, person } from "../parts.js";
 import { recount } from "../tabs.js";
 import { mayVerifyFor, openEditor, withoutMarks } from "../views/manage/answering/editor.js";
-import { masked } from "./markdown.js";
 
 export const verifier = ({ by }) => (by === "<ERASED>" ? t("a former user") : person(by));
 
@@ -13,7 +12,7 @@ export const verifier = ({ by }) => (by === "<ERASED>" ? t("a former user") : pe
 export function verifiedMark({ verified }) {
   if (!verified) return null;
   const said = h("strong", t("Verified by {name} on {time}", { name: verifier(verified), time: moment(verified.time) }));
-  const question = verified.question && h("p", { dir: "auto" }, masked(t("It answers: {question}", { question: verified.question })));
+  const question = verified.question && h("p", { dir: "auto" }, t("It answers: {question}", { question: verified.question }));
   return h("div.notice.good.verified-mark", icon("check"), h("div", said, question));
 }
 

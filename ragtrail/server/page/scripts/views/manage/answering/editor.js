@@ -15,8 +15,9 @@ export const withoutMarks = (text) => (text ?? "").replace(/ ?\[\d{1,3}\]/g, "")
  * and the `id` of a verified answer or what a new one settles (`gap`, `corrects`).
  */
 export function openEditor(me, title, draft, onSaved) {
-  const question = h("textarea", { name: "question", rows: 2, required: true, maxlength: LONGEST, dir: "auto" }, draft.question);
-  const answer = h("textarea", { name: "answer", rows: 5, required: true, maxlength: LONGEST, dir: "auto" }, draft.answer);
+  const question = h("textarea", { name: "question", rows: 2, required: true, maxlength: LONGEST, dir: "auto" });
+  const answer = h("textarea", { name: "answer", rows: 5, required: true, maxlength: LONGEST, dir: "auto" });
+  [question.defaultValue, answer.defaultValue] = [draft.question ?? "", draft.answer ?? ""];
   const [home, hint, trouble] = [h("select", { name: "home", required: true }), h("span.muted.fine"), h("div")];
   const save = h("button.primary", draft.id ? t("Confirm") : t("Save the answer"));
   const offer = homes(me, draft, home, hint, trouble);

@@ -17,7 +17,7 @@ export const gaps = {
       const found = await get("gaps", { limit: PAGE, offset, wait: "false" });
       if (!found.complete && !above.firstChild) groupTheRest();
       const nothing = empty("check", t("No gaps"), t("Questions that get no answer, or a bad rating, gather here."));
-      return { cards: found.gaps.map((gap) => card(me, gap, () => changed(place, reload))), total: found.total, nothing: found.complete && nothing };
+      return { cards: found.gaps.map((gap) => card(me, gap, () => changed(place, reload))), total: found.total, nothing };
     });
     async function groupTheRest() {
       fill(above, notice("plain", t("New questions are being grouped. The list will follow.")));

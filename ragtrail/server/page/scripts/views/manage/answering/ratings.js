@@ -3,7 +3,6 @@ import { download, get } from "../../../api.js";
 import { fill, h } from "../../../dom.js";
 import { calendar, t } from "../../../language.js";
 import { badge, button, empty, facts, failure, notice } from "../../../parts.js";
-import { masked } from "../../../reading/markdown.js";
 import { openEditor, withoutMarks } from "./editor.js";
 import { changed, filterBar, PAGE, pagedList } from "./lists.js";
 
@@ -30,7 +29,7 @@ function card(me, rating, onChange) {
   const told = rating.status === "answered" ? withoutMarks(rating.answer) : "";
   const draft = { question: rating.question, answer: told, documents: rating.documents.map((document) => ({ document })), gap: rating.id };
   const correct = () => openEditor(me, t("Correct this answer"), draft, onChange);
-  const about = facts(calendar(rating.day, { dateStyle: "medium" }), rating.user, ...rating.documents.map(masked));
+  const about = facts(calendar(rating.day, { dateStyle: "medium" }), rating.user, ...rating.documents);
   const part = (label, content) => h("div", h("h3.label", label), h("p.said", { dir: "auto" }, content));
   const actions = [
     !rating.settled && button("primary", told ? t("Correct this answer") : t("Write the answer"), correct),

@@ -4,7 +4,6 @@ import { announce, fill, h } from "../../../dom.js";
 import { icon } from "../../../icons.js";
 import { age, t } from "../../../language.js";
 import { badge, button, empty, facts, failure, notice, when } from "../../../parts.js";
-import { masked } from "../../../reading/markdown.js";
 import { passageList } from "../../../reading/passages.js";
 import { historyAddress } from "../../../reading/reader.js";
 import { verifier } from "../../../reading/verified.js";
@@ -33,7 +32,7 @@ export const verified = {
 function card(me, item, onChange) {
   const [isServed, below] = [item.state === "current", h("div")];
   const about = facts(
-    item.document ? masked(item.display_document) : t("All readers of {source}", { source: item.source }),
+    item.document ? item.display_document : t("All readers of {source}", { source: item.source }),
     when(item.time, t("Verified by {name} {age}", { name: verifier(item), age: age(item.time) })),
     t("Given once|Given {count} times", { count: item.served }),
   );
@@ -59,8 +58,8 @@ function card(me, item, onChange) {
   return h(
     "section.card.stack.verified",
     { "aria-label": item.question },
-    h("header.spread", h("div", h("h2", { dir: "auto" }, masked(item.question)), about), isServed ? badge("good", t("In use")) : badge("warning", t("Held back"))),
-    h("p.said", { dir: "auto" }, masked(item.answer)),
+    h("header.spread", h("div", h("h2", { dir: "auto" }, item.question), about), isServed ? badge("good", t("In use")) : badge("warning", t("Held back"))),
+    h("p.said", { dir: "auto" }, item.answer),
     whyHeldBack(item),
     item.passages.length > 0 && h("details.closest", h("summary", behind), passageList(me, item.passages, behind)),
     h("div.row", button(isServed ? "" : "primary", isServed ? t("Change") : t("Check and confirm"), edit), removing),

@@ -13,6 +13,7 @@ from catalog import rows
 from catalog.audit import answers
 from catalog.schema.base import now
 from catalog.schema.knowledge import Document, documents, sources
+from governance.impact.comparing import Comparison
 from pipelines.orchestration import definitions
 from pipelines.sources.connecting import EVERYONE, Principal, named
 from ragtrail.common.errors import ForbiddenError, NotFoundError
@@ -324,4 +325,7 @@ def test_a_copy_that_fewer_may_read_does_not_keep_an_answer_current(office, wiki
     answer = answers.record(office.catalog, bo, made)
     (office.home / "docs/leave.md").unlink()
     office.sync()
-    assert office.client("bo").audit(answer).citations[0].state == "deleted"
+    assert office.client("bo").audit(answer).citations[0].moved_to is None
+    with office.catalog.read() as db:
+        deleted = rows.find(db, Document, id=hit.document_id)[0]
+        assert Comparison(db, deleted).successor is None

@@ -14,6 +14,7 @@ from catalog.schema.agents import Session
 from catalog.schema.audit import Answer, AnswerPassage, AnswerText
 from catalog.schema.audit import answers as answer_table
 from catalog.schema.base import now
+from catalog.schema.conflicts import Comparison, Conflict, Side
 from catalog.schema.doors import Rating, ratings
 from catalog.schema.knowledge import Chunk, Content, Document, Source, Version, sources
 from catalog.schema.verified import Gap, GapQuestion, VerifiedAnswer, VerifiedPassage
@@ -41,6 +42,7 @@ def fill(catalog, documents, answers):
         made = [_document(catalog.keys, chance, number, batch, chunking, began) for number in range(documents)]
         _store(db, made)
         cited = [(its[0], [row for row in its if isinstance(row, Chunk)][:SECTIONS]) for its in made if its[0].version]
+        _conflicts(db, cited, began)
         _store(db, [_answer(chance, number, answers, cited, began) for number in range(answers)])
         _fill_gaps(catalog, db, chance, cited)
     return Filled(made[0][0].name, f"a{0:012x}", f"s{0:024x}")
@@ -59,6 +61,15 @@ def _fill_gaps(catalog, db, chance, documents):
         key, texts = f"v{document.id}", (f"What does {document.name} allow?", "Twenty days.")
         insert(db, VerifiedAnswer(key, TENANT, SOURCE, document.id, 1, OWNER, now(), *texts, None, model, bytes(768)))
         insert(db, VerifiedPassage(key, chunks[0].key))
+
+
+def _conflicts(db, cited, began):
+    """One document in 5 is in a conflict."""
+    insert(db, *(Comparison(document.id, None, False) for document, _ in cited))
+    pairs = {f"c{number:012x}": pair for number, pair in enumerate(zip(cited[::10], cited[1::10], strict=False))}
+    insert(db, *(Conflict(name, TENANT, "figure", "open", began) for name in pairs))
+    both = ((name, *each) for name, pair in pairs.items() for each in enumerate(pair, 1))
+    insert(db, *(Side(name, side, it.id, name, own[0].start, own[0].end) for name, side, (it, own) in both))
 
 
 def _store(db, groups):

@@ -53,6 +53,8 @@ REQUESTS = [
     ("answering: bad ratings by words", OWNER, lambda client, _: client.bad_ratings(text="too short", limit=20)),
     ("answering: count of lapsed", OWNER, lambda client, _: client.verified_answers(lapsed=True, limit=0)),
     ("answering: verified answers", OWNER, lambda client, _: client.verified_answers(limit=20)),
+    ("conflicts: count", OWNER, lambda client, _: client.conflicts(mine=True, wait=False, limit=0)),
+    ("conflicts: a page", OWNER, lambda client, _: client.conflicts(mine=True, wait=False, limit=25)),
     ("usage", ADMIN, lambda client, _: client.usage()),
 ]
 

@@ -29,6 +29,12 @@ def source_lock(catalog: Catalog, source: str) -> AbstractContextManager[None]:
     return catalog.lock(f"source {source}")
 
 
+def is_running(catalog: Catalog) -> bool:
+    """A killed sync leaves its batch running, but not its lock."""
+    begun = catalog.scalars(sa.select(batches.c.source).distinct().filter_by(state="running"))
+    return any(catalog.is_locked(f"source {source}") for source in begun)
+
+
 def finished_since(catalog: Catalog, moment: datetime) -> list[knowledge.Batch]:
     """The newest batch of each source, if it ended after this moment."""
     newest = sa.select(batches).where(batches.c.id.in_(sa.select(sources.c.last_batch)))

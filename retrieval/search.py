@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -28,6 +28,7 @@ from retrieval.model_text import embeddable
 from retrieval.passages import WIDEST_GAP, Passage, Stored
 from retrieval.projection import Projection, allowed_for
 from retrieval.reranking import DEEPEST, Reranking
+from retrieval.statements import superseded
 from retrieval.terms import Sparse
 from retrieval.wording.glossary import Glossary, expand
 from retrieval.wording.scripts import in_every_script
@@ -40,6 +41,7 @@ _SERVED = (
     .select_from(indexes.NEWEST.join(chunks, chunks.c.content == versions.c.content))
     .where(indexes.SERVED, chunks.c.chunking == sa.bindparam("chunking"))
 )
+_KEYS = _SERVED.with_only_columns(chunks.c.key)
 _LOAD = _SERVED.add_columns(chunks.c.key).where(
     documents.c.id.in_(sa.bindparam("documents")), chunks.c.key.in_(sa.bindparam("keys"))
 )
@@ -146,7 +148,29 @@ class Searcher:
         )
         with self._catalog.read() as db:
             found = db.execute(_SERVED.where(sa.or_(*beside)), {"chunking": index.chunking})
-            return passages.assemble(self._catalog, db, identity, [Stored._make(row) for row in found])
+            whole = passages.assemble(self._catalog, db, identity, [Stored._make(row) for row in found])
+            return superseded.left_of(self._catalog.keys, db, whole)
+
+    def matching(self, identity: Identity, text: ScrubbedText, limit: int, among: Collection[str] = ()) -> list[str]:
+        """The points that best match a stored text by keywords alone, perhaps `among` some documents."""
+        if (index := self._projection.current(look_again=False)) is None:
+            return []
+        if index.behind:
+            self._projection.catch_up(index)
+        where = {**allowed_for(identity), **({"document": list(among)} if among else {})}
+        keywords = dict.fromkeys(self._projection.terms.of_passage(text, {}), 1.0)
+        return list(self._projection.index(index).match(keywords, where, limit))
+
+    def whole(self, identity: Identity, *, points: Sequence[str] = (), document: str = "") -> dict[str, Passage]:
+        """The passages at some points or of one document, by point, with their superseded statements."""
+        with self._catalog.read() as db:
+            if (index := indexes.active(db)) is None:
+                return {}
+            own = db.scalars(_KEYS.where(documents.c.id == document), {"chunking": index.chunking}) if document else ()
+            stored = _stored(db, index, [*points, *(document + key for key in own)])
+            loaded = passages.assemble(self._catalog, db, identity, stored.values())
+        at = {(each.id, each.start): point for point, each in stored.items()}
+        return {at[each.document_id, each.start]: each for each in loaded}
 
     def glossary(self, identity: Identity) -> Glossary:
         return self._catalog.settings.tenant(identity.tenant).glossary
@@ -203,9 +227,10 @@ class Searcher:
             for group in in_groups(sorted(scores, key=lambda point: (-scores[point], point)), limit):
                 stored = _stored(db, index, group)
                 points = {(each.id, each.start): point for point, each in stored.items()}
-                for passage in passages.assemble(self._catalog, db, identity, stored.values()):
-                    scored = replace(passage, score=scores[points[passage.document_id, passage.start]])
-                    hits.setdefault((passage.heading, passage.context + passage.text), scored)
+                loaded = passages.assemble(self._catalog, db, identity, stored.values())
+                scored = [replace(each, score=scores[points[each.document_id, each.start]]) for each in loaded]
+                for passage in superseded.left_of(self._catalog.keys, db, scored):
+                    hits.setdefault((passage.heading, passage.context + passage.text), passage)
                 if len(hits) >= limit:
                     break
         return list(hits.values())[:limit]

@@ -51,6 +51,7 @@ _WITHDRAWN_TITLE = _pattern(rf"[(\[（【](?:{_VOID}|已?(?:{_VOID_ZH}))[)\]）�
 _DRAFT_TITLE = _pattern(r"[(\[（【](?:draft|草案|征求意见稿)[)\]）】]")
 _REPLACES = _pattern(r"\b(?:supersedes?|replaces)\b|同[时時][废廢]止|(?<![被由])(?:取代|替代)(?=.)")
 _AMENDS = _pattern(r"\b(?:amends|amendment|addendum|(?:changes?|update)\ to)\b|修[订訂改]|[补補]充|[调調]整")
+_ABOUT_ITSELF = _pattern(rf"{_ITSELF}|本(?:法|条例|[实實]施)")
 _YEAR = r"(?<![\d.])(?:19|20)\d\d(?!\d)"
 _VERSION = _pattern(r"(?:\b(?:v|version\ |rev\.?\ |revision\ |edition\ |amendment\ )|第(?=\d+版))(\d{1,3}(?:\.\d+)*)\b")
 _YEAR_AND_MONTH = re.compile(rf"({_YEAR})(?:[-./年](1[0-2]|0?[1-9])(?!\d))?")
@@ -84,6 +85,10 @@ def of_documents(catalog: Catalog, passages: Iterable[Passage]) -> dict[str, Val
     query = sa.select(contents.c.id, *ends).where(contents.c.id.in_({each.content for each in wanted.values()}))
     texts = {content: f"{opening}\n{ending}" for content, opening, ending in catalog.execute(query)}
     return {key: _read(each, texts.get(each.content, "")) for key, each in wanted.items()}
+
+
+def tells_of_itself(sentence: str) -> bool:
+    return bool(_ABOUT_ITSELF.match(sentence))
 
 
 def file_title(passage: Passage) -> str:

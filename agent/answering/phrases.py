@@ -25,6 +25,10 @@ _PHRASES = {
         "Note: a later edition or an amendment differs: {document} {mark}.",
         "注意：较新的版本或修订与此不一致：{document} {mark}。",
     ),
+    "conflicts": (
+        "Note: another document says otherwise than {mark}: {document} {other}.",
+        "注意：另一份文档与 {mark} 的说法不一致：{document} {other}。",
+    ),
     "ended": ("Note: {marks} says that it is no longer in force.", "注意：据其自身所述，{marks} 已不再有效。"),
     "to_come": ("Note: {marks} says that it is not in force yet.", "注意：据其自身所述，{marks} 尚未生效。"),
     "hidden": (

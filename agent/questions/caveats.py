@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from agent.answering.draft import Draft
 from agent.answering.phrases import say
+from agent.conflicts import warning
 from agent.questions.task import Task
 from catalog.schema.base import now
 from ragtrail.common.text.characters import PLACEHOLDER
@@ -12,6 +13,7 @@ from retrieval.passages import Passage, for_display
 
 
 def added(task: Task, draft: Draft, *, reveal: bool) -> Draft:
+    draft = warning.added(task, draft)
     displayed = for_display(draft.text, draft.citations, task.shown | task.typed)
     hidden = set() if reveal else {match[0] for match in PLACEHOLDER.finditer(displayed)}
     validities, today = task.searcher.validities(draft.citations), now().date()

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from catalog import rows
 from catalog.database import Queryable, insert_new
+from catalog.documents import comparisons
 from catalog.schema.knowledge import Index, documents, index_queue, indexes, versions
 from catalog.schema.models import model_weights
 
@@ -85,6 +86,8 @@ def enqueue(db: sa.Connection, document_ids: Sequence[str], *, tags_only: bool =
     ]
     if entries:
         db.execute(sa.insert(index_queue), entries)
+    if not tags_only:
+        comparisons.note_changed(db, document_ids)
 
 
 def enqueue_everything(db: sa.Connection, index: str) -> None:

@@ -13,6 +13,7 @@ from catalog.erasures import record_folder
 from catalog.erasures.mentions import Mentions
 from catalog.keys import Keys
 from catalog.schema.base import now
+from catalog.schema.conflicts import sides
 from catalog.schema.erasure import Erasure, Marks, erasures
 from catalog.schema.knowledge import batch_files, documents, versions
 from catalog.store import Catalog
@@ -77,4 +78,5 @@ def leave_tombstones(keys: Keys, db: sa.Connection, ids: Sequence[str]) -> None:
     db.execute(theirs.values(content=None, url=None, file_hash=None))
     db.execute(theirs.where(versions.c.ended.is_(None)).values(ended=now()))
     db.execute(sa.delete(batch_files).where(batch_files.c.document.in_(ids)))
+    db.execute(sa.update(sides).where(sides.c.document.in_(ids)).values(statement="", start=None, end=None))
     indexes.enqueue(db, ids)

@@ -3,6 +3,7 @@
 from catalog.schema import (
     agents,
     audit,
+    conflicts,
     doors,
     erasure,
     knowledge,
@@ -19,6 +20,7 @@ from catalog.schema.base import metadata
 __all__ = [
     "agents",
     "audit",
+    "conflicts",
     "doors",
     "erasure",
     "knowledge",

@@ -4,6 +4,7 @@ from typing import Self, cast
 
 from ragtrail.api.operations.agents import Agents
 from ragtrail.api.operations.audit import Auditing
+from ragtrail.api.operations.conflicts import Conflicting
 from ragtrail.api.operations.conversations import Conversations
 from ragtrail.api.operations.documents import Documents
 from ragtrail.api.operations.governance import Governance
@@ -27,6 +28,7 @@ class Client(
     Auditing,
     Documents,
     Owners,
+    Conflicting,
     Lineage,
     Sources,
     Tables,

@@ -1,6 +1,6 @@
 """What a server or a bot needs beyond a client: signing people in, upkeep and figures."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from typing import TYPE_CHECKING, NamedTuple, cast
@@ -139,6 +139,17 @@ class Host:
     def finish_interrupted_work(self) -> bool:
         with self._parts.delivering_alerts():
             return self._parts.finish_interrupted_work()
+
+    def compare_documents(self) -> Iterator[int]:
+        """Look for conflicts in what has changed, a few documents at a step. A sync that runs has the index first."""
+        from agent.conflicts import keeping
+        from pipelines.sync import is_running
+
+        catalog = self._catalog
+        for tenant in keeping.waiting_tenants(catalog):
+            steps = keeping.catch_up(catalog, self._parts.searcher, tenant)
+            while not is_running(catalog) and (done := next(steps, 0)):
+                yield done
 
     def release_index(self) -> None:
         self._parts.projection.close()

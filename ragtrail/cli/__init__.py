@@ -19,7 +19,7 @@ _MODULES = (
     *("documents.sources", "documents.status", "asking.questions", "governance.audit", "documents.versions"),
     "documents.rights",
     *("governance.lineage", "governance.feedback", "owners.gaps", "owners.verified", "governance.verify"),
-    *("asking.notices", "owners.documents", "governance.erase", "governance.backup"),
+    *("asking.notices", "owners.documents", "governance.conflicts", "governance.erase", "governance.backup"),
     *("agents.usage", "agents.memory", "documents.tables", "agents.registry", "agents.evaluation"),
     *("serving.serve", "documents.models"),
 )

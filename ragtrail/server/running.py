@@ -4,6 +4,7 @@ import logging
 import os
 import socket
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
@@ -16,6 +17,7 @@ from ragtrail.server.app import application
 from ragtrail.server.service import Service
 
 _WATCH_EVERY, _RETRY_AFTER, _GRACE = 1.0, 15.0, 10
+_COMPARE_EVERY, _REST_FOR_WORK = 15.0, 3  # seconds; and how many of rest follow one of comparing
 _LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -48,6 +50,7 @@ class Server(uvicorn.Server):
         threading.Thread(target=self._keep_house, name="housekeeper").start()
         threading.Thread(target=self._finish_erasures, name="eraser", daemon=True).start()
         threading.Thread(target=self._send_notices, name="notifier").start()
+        threading.Thread(target=self._compare_documents, name="comparer").start()
         self._ready()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
@@ -70,6 +73,16 @@ class Server(uvicorn.Server):
         while not self._stopped.wait(_WATCH_EVERY) and threading.main_thread().is_alive():
             with _logged():
                 notifying.deliver(self.service.host)
+
+    def _compare_documents(self) -> None:
+        """It rests most of the time, since people's questions need the same processor."""
+        while not self._stopped.wait(_COMPARE_EVERY) and threading.main_thread().is_alive():
+            with _logged():
+                began = time.monotonic()
+                for _ in self.service.host.compare_documents():
+                    if self._stopped.wait(_REST_FOR_WORK * (time.monotonic() - began)):
+                        return
+                    began = time.monotonic()
 
     def _finish_erasures(self) -> None:
         """Those of a process that died. It may take minutes, so it has a thread that a stop does not wait for."""

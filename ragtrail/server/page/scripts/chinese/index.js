@@ -2,6 +2,7 @@
 import answers from "./answers.js";
 import ask from "./ask.js";
 import audit from "./audit.js";
+import conflicts from "./manage/conflicts.js";
 import documents from "./documents.js";
 import frame from "./frame.js";
 import answering from "./manage/answering.js";
@@ -13,6 +14,7 @@ export const CHINESE = {
   ...answers,
   ...ask,
   ...audit,
+  ...conflicts,
   ...documents,
   ...frame,
   ...answering,

@@ -5,10 +5,12 @@ import { tabbed, totalOf } from "../../tabs.js";
 import { gaps } from "./answering/gaps.js";
 import { ratings } from "./answering/ratings.js";
 import { verified } from "./answering/verified.js";
+import { conflicts } from "./conflicts.js";
 
 const TABS = [
   gaps,
   ratings,
+  conflicts,
   verified,
 ];
 

@@ -1,0 +1,1 @@
+"""Finding the statements of different documents that cannot both hold."""

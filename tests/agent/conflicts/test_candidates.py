@@ -1,0 +1,61 @@
+import pytest
+
+from agent.conflicts import candidates
+from agent.conflicts.claims import claims
+
+
+def difference(one, other, titles=("Handbook", "Memo")):
+    mine, theirs = (claims(text, 0, "file", title) for text, title in zip((one, other), titles, strict=True))
+    found = (candidates.of(each, rival) for each in mine for rival in theirs)
+    return next((each.clash.difference for each in found if each), None)
+
+
+@pytest.mark.parametrize(
+    ("expected", "one", "other"),
+    [
+        ("figure", "Employees get 22 days of annual leave.", "Staff have twenty-seven days of annual leave."),
+        ("figure", "Hand in receipts within two weeks.", "Hand in receipts within 30 days."),
+        ("figure", "Timesheets are due on Friday.", "Timesheets are due on Monday."),
+        ("figure", "Leave must be used by 31 March.", "Leave must be used by June 30."),
+        ("figure", "The office opens at 9:00.", "The office opens at 8:30 am."),
+        ("figure", "员工每年享有十五天年假。", "員工每年有 10 天年假。"),
+        ("figure", "住宿费每晚不得超过500元。", "住宿费每晚最多800元。"),
+        ("opposite", "Dogs are not allowed in the office.", "You may bring dogs to the office."),
+        ("opposite", "年假不得跨年结转。", "年假可以跨年结转。"),
+        ("role", "Overtime must be approved by your manager.", "Overtime must be approved by the finance director."),
+        ("role", "加班须经部门经理批准。", "加班须经财务总监批准。"),
+        (None, "Hand in receipts within two weeks.", "Hand in receipts within 14 days."),
+        (None, "A review takes 4 to 6 weeks.", "A review takes 5 weeks."),
+        (None, "Dogs are not allowed in the office.", "Dogs are prohibited in the office."),
+        (None, "Meals may cost no more than $50.", "Meals may cost $50."),
+        (
+            None,
+            "After 5 years of service you get 25 days of leave.",
+            "After 10 years of service you get 30 days of leave.",
+        ),
+        (None, "Employees get 22 days of leave.", "Employees with 5 years of service get 25 days of leave."),
+        (None, "工作满1年的，年假5天。", "工作满10年的，年假10天。"),
+        (None, "Staff in France get 25 days of leave.", "Staff in Spain get 22 days of leave."),
+        (None, "北京的住宿费每晚500元。", "成都的住宿费每晚350元。"),
+        (None, "The X200 has a warranty of 2 years.", "The X300 has a warranty of 3 years."),
+        (None, "Managers get 30 days of annual leave.", "Interns get 10 days of annual leave."),
+        (None, "In 2024 the fee was $40 a month.", "In 2025 the fee was $45 a month."),
+        (None, "| Grade | Leave |\n|---|---|\n| A | 22 days |", "| Grade | Leave |\n|---|---|\n| A | 27 days |"),
+        (None, "本办法自2020年1月1日起施行。", "本办法自2020年5月1日起施行。"),
+    ],
+)
+def test_statements_clash_only_where_both_cannot_hold(expected, one, other):
+    assert difference(one, other) == difference(other, one) == expected
+
+
+@pytest.mark.parametrize(
+    ("expected", "titles"),
+    [
+        (None, ("Aurora kettle", "Borealis kettle")),
+        (None, ("Terms for France", "Spain")),
+        (None, ("Order 10441", "Order 10442")),
+        ("figure", ("Warranty policy", "Warranty FAQ")),
+    ],
+)
+def test_titles_tell_products_and_countries_apart(expected, titles):
+    assert difference("The warranty lasts 2 years.", "The warranty lasts 3 years.", titles) == expected

@@ -1,0 +1,112 @@
+import pytest
+
+from agent.conflicts.comparing import Comparer
+from ragtrail.common.errors import ForbiddenError, NotFoundError
+
+LEAVE = "# Leave\n\nEmployees get 22 days of annual leave each year. Sick leave needs a doctor's note.\n"
+PARKING = "\n## Parking\n\nBicycles are kept in the basement.\n"
+MEMO = "# Welcome memo\n\nAll staff are entitled to 27 days of annual leave per year.\n"
+QUESTION = "How many days of annual leave do employees get?"
+
+
+@pytest.fixture
+def office(office):
+    office.source(rules=[{"path": "hr/**", "readers": ["group:hr", "user:cy"]}])
+    office.write("docs/leave.md", LEAVE + PARKING)
+    office.write("docs/hr/memo.md", MEMO)
+    office.sync()
+    return office
+
+
+def only(office, user=None, **options):
+    (conflict,) = office.client(user).conflicts(**options).conflicts
+    return conflict
+
+
+def supersede(office, document="docs/leave.md", user="ana"):
+    conflict = only(office)
+    office.client(user).supersede(
+        conflict.id, next(each.side for each in conflict.passages if each.document == document)
+    )
+    return conflict.id
+
+
+def found_text(office):
+    return " ".join(hit["text"] for hit in office.search("annual leave days, sick note"))
+
+
+def test_a_pair_is_known_only_to_those_who_may_read_both(office):
+    for _ in ("before the comparison", "after it"):
+        answer = office.ask(QUESTION, "ana")
+        assert answer["answer"].count("says otherwise") == 1
+        assert {each["document"] for each in answer["citations"]} == {"docs/leave.md", "docs/hr/memo.md"}
+        assert "otherwise" not in (answer := office.ask(QUESTION, "bo"))["answer"]
+        assert "22 days" in answer["answer"]
+        assert "memo" not in str(answer)
+        (conflict,) = office.json("conflicts", "--as", "ana")["conflicts"]
+    assert sorted("27" in each["statement"] for each in conflict["passages"]) == [False, True]
+    assert office.json("conflicts", "--as", "bo") == {"conflicts": [], "total": 0, "uncompared": 0}
+    with pytest.raises(NotFoundError):
+        office.client("bo").dismiss_conflict(conflict["id"])
+    with pytest.raises(ForbiddenError):
+        office.client("cy").supersede(conflict["id"], 1)
+
+
+def test_a_superseded_statement_stays_out_through_edits_and_a_rename_until_that_is_undone(office):
+    conflict = supersede(office)
+    assert "22" not in found_text(office)
+    assert "doctor" in found_text(office)
+    answer = office.ask(QUESTION, "ana")["answer"]
+    assert "27 days" in answer
+    assert "otherwise" not in answer
+    path = office.write("docs/leave.md", LEAVE.replace("\n\n", "\n\nRead this first. ") + PARKING)
+    office.sync()
+    path.rename(path.with_name("time-off.md"))
+    office.sync()
+    assert "22" not in found_text(office)
+    assert office.client().conflicts().total == 0
+    assert [each.statement[:16] for each in only(office, decided=True).passages if each.superseded] == [
+        "Employees get 22"
+    ]
+    assert office.run("conflicts", "undo", conflict, "--as", "ana").status == 0
+    assert "22" in found_text(office)
+    assert only(office).id == conflict
+    assert office.json("verify")["ok"]
+
+
+def test_a_dismissal_lasts_until_a_statement_changes_and_only_changed_passages_are_compared(office, monkeypatch):
+    assert office.run("conflicts", "dismiss", only(office).id).status == 0
+    compared, conflicts = [], Comparer.conflicts
+    monkeypatch.setattr(Comparer, "conflicts", lambda *given: compared.append(given[1].text) or conflicts(*given))
+    office.write("docs/leave.md", LEAVE + PARKING.replace("basement", "yard"))
+    office.sync()
+    assert office.client().conflicts().total == 0
+    assert ["yard" in each for each in compared] == [True]
+    office.write("docs/hr/memo.md", "Hello.\n\n" + MEMO)
+    office.sync()
+    assert "otherwise" not in office.ask(QUESTION, "ana")["answer"]
+    office.write("docs/hr/memo.md", MEMO.replace("27", "28"))
+    office.sync()
+    assert only(office).state == "open"
+    office.write("docs/hr/memo.md", MEMO.replace("27", "22"))
+    office.sync()
+    assert office.client().conflicts().total == 0
+
+
+def test_a_decision_can_be_undone_after_the_other_side_is_erased(office):
+    conflict = supersede(office)
+    office.json("erase", "--document", "docs/hr/memo.md", "--yes")
+    assert [each.document for each in only(office, "ana", decided=True).passages] == ["docs/leave.md"]
+    office.client("ana").reopen_conflict(conflict)
+    assert "22" in found_text(office)
+    assert office.client().conflicts().total == 0
+
+
+def test_an_edition_is_named_once(office):
+    office.write("docs/hr/memo.md", "Welcome.")
+    office.write("docs/leave.md", LEAVE.replace("# Leave", "# Leave 2020"))
+    office.write("docs/leave-new.md", LEAVE.replace("# Leave", "# Leave 2021").replace("22", "27"))
+    office.sync()
+    assert only(office).difference == "figure"
+    answer = office.ask(QUESTION)["answer"]
+    assert answer.count("Note:") == answer.count("an earlier edition differs") == 1

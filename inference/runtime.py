@@ -96,13 +96,13 @@ class Model:
     def encode(self, texts: Sequence[str], question: str | None = None) -> list[Encoding]:
         """Tokenise each text, after the question if there is one. The shared tokenizer cuts nothing itself."""
         room = self.max_tokens - self.tokenizer.num_special_tokens_to_add(question is not None)
-        lead = [] if question is None else [self.tokenizer.encode(question, add_special_tokens=False)]
-        for each in lead:
-            each.truncate(room // 4)
+        lead = self.tokenizer.encode(question or "", add_special_tokens=False)
+        lead.truncate(room // 4)
         encodings = self.tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
         for each in encodings:
-            each.truncate(room - sum(map(len, lead)))
-        return [self.tokenizer.post_process(*lead, each) for each in encodings]
+            each.truncate(room - len(lead))
+        finish = self.tokenizer.post_process
+        return [finish(each) if question is None else finish(lead, each) for each in encodings]
 
 
 _loaded: dict[tuple[str, Task], Model] = {}

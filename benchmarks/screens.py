@@ -15,6 +15,7 @@ from filling import ASKERS, OWNER, SOURCE, TENANT
 from filling_review import TABLE, TABLES
 
 import ragtrail
+from governance.impact import due
 
 ASKER, ADMIN = ASKERS[0], "cy"
 BUDGET, REPEATS = 1.0, 3
@@ -34,7 +35,15 @@ REQUESTS = [
     ("audit: one trail", ADMIN, lambda client, filled: client.audit(filled.answer)),
     ("document: text", ASKER, lambda client, filled: client.show(filled.edited)),
     ("document: versions", ADMIN, lambda client, filled: client.document_lineage(filled.edited)),
-    ("document: answers", ADMIN, lambda client, filled: client.impact(filled.edited)),
+    ("document: answers", ADMIN, lambda client, filled: client.impact(filled.edited, most_answers=100)),
+    ("owner: count of changes", OWNER, lambda client, _: client.outdated(verdict="wrong", limit=0)),
+    ("owner: out-of-date answers", OWNER, lambda client, _: client.outdated()),
+    ("owner: documents", OWNER, lambda client, _: client.documents()),
+    ("owner: most cited documents", OWNER, lambda client, _: client.documents(order="cited")),
+    ("owner: oldest unused documents", OWNER, lambda client, _: client.documents(only="unused", order="oldest")),
+    ("owner: documents by name", OWNER, lambda client, _: client.documents(text="team7 policy19")),
+    ("owner: users", ADMIN, lambda client, _: client.users()),
+    ("owner: an asker's notices", ASKER, lambda client, _: client.notices(with_seen=True, limit=30)),
     ("sources", OWNER, lambda client, _: client.status()),
     ("sources: excluded files", OWNER, lambda client, _: client.excluded_files(SOURCE, limit=0)),
     ("review: count", ADMIN, lambda client, _: client.review(limit=0)),
@@ -85,6 +94,9 @@ def main(options):
         with ragtrail.open(folder) as base:
             base.as_operator().sync()
             filled = filling.fill(base.parts.catalog, options.documents, options.answers)
+            began = time.process_time()
+            due.catch_up(base.parts.catalog)
+            print(f"Judging the answers to all edited documents took {time.process_time() - began:.1f} CPU seconds")
             filling_review.fill(base.parts.catalog)
             print(f"{options.answers:,} answers, {options.documents:,} documents\n{'':36} seconds    CPU      kB")
             for name, user, request in (each for each in REQUESTS if options.word in each[0]):

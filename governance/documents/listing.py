@@ -98,8 +98,7 @@ def _offered(catalog: Catalog, db: sa.Connection, identity: Identity) -> list[st
     """An admin learns only of the sources that admit them, or in which they may read something."""
 
     def is_known(name: str) -> bool:
-        rules = Rules(catalog.settings, name)
-        is_admitted = rules.source.owner == identity.user or not set(rules.readers).isdisjoint(identity.principals)
+        is_admitted = catalog.settings.source(name).owner == identity.user or name in identity.open_sources
         readable = sa.exists().where(identity.within([name]).readable(), _LISTED)
         return identity.is_operator or is_admitted or bool(db.scalar(sa.select(readable)))
 
@@ -118,6 +117,7 @@ def _entry(catalog: Catalog, rules: Rules, row: _Row) -> ManagedDocument:
     return ManagedDocument(
         **{name: getattr(row, name) for name in ("source", "version", "modified", "problem", "retired", "cited_by")},
         document=row.name,
+        document_id=row.id,
         display_document=f"{row.source}/{printable(path)}" if is_plain else row.name,
         readers=list(row.readers),
         has_rights=row.rights is not None,

@@ -41,7 +41,7 @@ def upload(
 
 
 def _destination(catalog: Catalog, identity: Identity, name: str) -> tuple[Rules, str]:
-    """A document may also be named as it is listed, with pseudonyms."""
+    """A document may also be named as it is listed, with pseudonyms, or by its id."""
     source, _, path = name.partition("/")
     if source not in listing.managed_sources(catalog, identity):
         raise ForbiddenError("Uploading is for a source's owner and the admins; name the file as SOURCE/PATH.")
@@ -49,7 +49,10 @@ def _destination(catalog: Catalog, identity: Identity, name: str) -> tuple[Rules
     if not rules.source.uploads:
         raise ForbiddenError("That source takes no uploads; the operator can allow them with `uploads: true`.")
     with suppress(NotFoundError), catalog.read() as db:
-        path = catalog.keys.unseal(names.find(catalog.keys, db, identity, name).path) if "<" in path else path
+        if (document := names.find(catalog.keys, db, identity, name)).state == "present":
+            source, path = document.source, catalog.keys.unseal(document.path)
+    if source != rules.name:
+        raise UsageError("That document is in another source.")
     return rules, path
 
 

@@ -107,6 +107,7 @@ def _entry(
     return OutdatedChange(
         id=change_id,
         document=change.name,
+        document_id=change.document,
         display_document=shown.display_document if shown else change.name,
         heading=shown.display_heading if shown else None,
         verdict=verdict_of(change.reason),

@@ -35,6 +35,7 @@ def of_document(catalog: Catalog, identity: Identity, name: str) -> DocumentLine
             version=document.version,
             owner=document.owner,
             problem=document.problem,
+            retired=document.retired,
             readers=list(document.readers) if identity.has("auditor") else None,
             has_rights=document.rights is not None,
             source=_source(catalog, db, identity, document.source),

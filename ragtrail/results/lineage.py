@@ -43,6 +43,7 @@ class DocumentLineage(Result):
     version: int | None
     owner: str
     problem: str | None
+    retired: Time | None = Field(description="Since when its owner has kept it out of answers.")
     readers: list[str] | None = Field(description="Only for auditors.")
     has_rights: bool = Field(description="Whether a reader also needs the rights that the source gives.")
     source: TracedSource

@@ -23,6 +23,7 @@ class OutdatedChange(Result):
 
     id: str
     document: str
+    document_id: str
     display_document: str
     heading: str | None
     verdict: Verdict
@@ -45,6 +46,7 @@ class Acknowledged(Result):
 
 class ManagedDocument(Result):
     document: str
+    document_id: str
     display_document: str
     source: str
     readers: list[str]

@@ -38,6 +38,7 @@ export async function signIn(token) {
 }
 
 function options(method, body, { headers, signal } = {}) {
+  if (body instanceof Blob) return { method, signal, headers, body };
   return { method, signal, headers: { ...headers, ...(body && { "Content-Type": "application/json" }) }, body: body && JSON.stringify(body) };
 }
 

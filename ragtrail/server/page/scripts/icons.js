@@ -9,6 +9,7 @@ const PATHS = {
   manage: "M4 13l2.5-8h11l2.5 8v6H4zM4 13h5l1 2.5h4l1-2.5h5",
   review: "M4 6l2 2 3-4M4 16l2 2 3-4M13 7h7M13 17h7",
   usage: "M5 20v-7M12 20V4M19 20V9",
+  bell: "M6 10a6 6 0 0 1 12 0v4l2 3H4l2-3zM10 20h4",
   document: "M7 3h7l5 5v11a2 2 0 0 1-2 2H7a2 2 0 0 1-2-2V5a2 2 0 0 1 2-2zM14 3v5h5M9 13h6M9 17h4",
   send: "M12 19V5M6 11l6-6 6 6",
   back: "M19 12H5M11 6l-6 6 6 6",

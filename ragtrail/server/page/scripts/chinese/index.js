@@ -6,6 +6,8 @@ import conflicts from "./manage/conflicts.js";
 import documents from "./documents.js";
 import frame from "./frame.js";
 import answering from "./manage/answering.js";
+import owning from "./manage/owning.js";
+import notices from "./notices.js";
 import review from "./review.js";
 import sources from "./sources.js";
 import usage from "./usage.js";
@@ -18,6 +20,8 @@ export const CHINESE = {
   ...documents,
   ...frame,
   ...answering,
+  ...notices,
+  ...owning,
   ...review,
   ...sources,
   ...usage,

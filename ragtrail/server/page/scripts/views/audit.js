@@ -78,3 +78,8 @@ function entry(answer) {
 }
 
 export const questionOf = ({ question }) => (question || h("span.muted", t("No question is stored")));
+
+/** An owner sees the questions that cited their documents, but cannot open their trails. */
+export function questionLink(me, answer) {
+  return h(...(may(me, "auditor") || answer.user === me.user ? ["a", { href: `#/audit/${answer.id}` }] : ["span"]), questionOf(answer));
+}

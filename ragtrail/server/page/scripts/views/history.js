@@ -6,18 +6,20 @@ import { moment, number, t } from "../language.js";
 import { fromServer } from "../messages.js";
 import { backLink } from "../places.js";
 import { badge, button, facts, loaded, notice, person, table, when } from "../parts.js";
+import { reasonText, verdictBadge } from "../reading/edits.js";
 import { heading } from "../reading/passages.js";
 import { historyAddress, openDocument } from "../reading/reader.js";
-import { questionOf } from "./audit.js";
+import { questionLink } from "./audit.js";
 
 const MOST_ANSWERS = 100;
 
 export function historyView(me, name) {
   const content = loaded(async () => {
-    const [lineage, impact] = await Promise.all([get("document/lineage", { name }), get("document/impact", { name })]);
+    const [lineage, impact] = await Promise.all([get("document/lineage", { name }), get("document/impact", { name, most_answers: MOST_ANSWERS })]);
     const problem = lineage.problem && notice("warning", fromServer(lineage.problem));
     const moved = lineage.moved_to && notice("plain", h("a", { href: historyAddress(lineage.moved_to) }, t("This file was renamed or moved. Its text is now in {document}.", lineage.moved_to)));
-    return [head(lineage), moved, problem, versions(me, lineage), changes(impact), answers(impact)];
+    const retired = lineage.retired && notice("plain", t("This document is retired, so it is not used in answers."));
+    return [head(lineage), moved, retired, problem, versions(me, lineage), changes(impact), answers(me, impact)];
   }, "div.stack");
   return h("div.page", backLink("#/ask", t("Ask")), content);
 }
@@ -43,21 +45,22 @@ function changes(impact) {
     "li.stack",
     facts(
       change.heading && heading({ display_heading: change.heading }),
-      change.to ? t("Version {from} to {to}", change) : stateBadge(change.state),
+      change.to && t("Version {from} to {to}", change),
       change.time && when(change.time),
       t("{count} answer is out of date|{count} answers are out of date", { count: change.answers.length }),
     ),
+    h("p.row", verdictBadge(change.verdict), reasonText(change.reason)),
     change.edits && h("p.edits", change.edits.map((edit) => h(tags[edit.kind] ?? "span", edit.text))),
   ));
   return entries.length > 0 && h("section.card", h("h2", t("Cited passages that changed")), h("ul.lines", { role: "list" }, entries));
 }
 
-function answers(impact) {
-  const entries = impact.answers.slice(0, MOST_ANSWERS).map((answer) => {
-    const state = answer.out_of_date ? badge("warning", t("Out of date")) : stateBadge("current");
-    return h("li", h("div.spread", h("a", { href: `#/audit/${answer.id}` }, questionOf(answer)), state), facts(person(answer.user), when(answer.time)));
+function answers(me, impact) {
+  const entries = impact.answers.map((answer) => {
+    const state = answer.verdict ? verdictBadge(answer.verdict) : stateBadge("current");
+    return h("li", h("div.spread", questionLink(me, answer), state), facts(person(answer.user), when(answer.time)));
   });
-  const rest = impact.answers.length - entries.length;
+  const rest = impact.cited_by - entries.length;
   const list = entries.length ? h("ul.lines", { role: "list" }, entries) : h("p.muted", t("No answer that you may see cites this document."));
   return h("section.card.stack", h("h2", t("Answers that cite it")), list, rest > 0 && h("p.muted", t("And {count} more.", { count: rest })));
 }

@@ -6,6 +6,7 @@ import { askView } from "./ask/index.js";
 import { auditName, auditView } from "./audit.js";
 import { historyView } from "./history.js";
 import { manage } from "./manage/index.js";
+import { noticeCount, noticesView } from "./notices.js";
 import { reviewCount, reviewView } from "./review/index.js";
 import { searchView } from "./search.js";
 import { sourcesView } from "./sources.js";
@@ -13,7 +14,8 @@ import { trailView } from "./trail.js";
 import { usageView } from "./usage.js";
 
 export const VIEWS = [
-  { name: "ask", label: () => t("Ask"), draw: askView },
+  { name: "ask", label: () => t("Ask"), count: noticeCount, draw: askView },
+  { name: "notices", under: "ask", label: () => t("Notices"), draw: noticesView },
   { name: "search", label: () => t("Search"), draw: searchView },
   { name: "audit", label: auditName, draw: (me, id, query) => (id ? trailView(me, id) : auditView(me, query)) },
   manage,

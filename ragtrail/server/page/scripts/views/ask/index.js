@@ -8,6 +8,7 @@ import { t } from "../../language.js";
 import { unmarked } from "../../reading/pseudonyms.js";
 import { rating } from "../../reading/rating.js";
 import { button, facts, failure, iconButton, loaded, loadInto, notice } from "../../parts.js";
+import { noticeLine, noticesLink } from "../notices.js";
 import { desk, open, pose, startAfresh } from "./conversation.js";
 import { openEarlier, sessionList } from "./earlier.js";
 
@@ -16,9 +17,11 @@ let onScreen = null;
 export function askView(me, session) {
   const view = (onScreen = { me, turns: h("div.turns"), earlier: h("div"), onHand: h("div") });
   const earlier = button("small.quiet", [icon("clock"), t("Earlier")], () => openEarlier(followList), { "aria-haspopup": "dialog" });
-  const side = h("aside.earlier", { "aria-label": t("Conversations") }, newConversation(""), h("h2.label", t("Earlier")), view.earlier);
+  const side = h("aside.earlier", { "aria-label": t("Conversations") }, newConversation(""), noticesLink(me, "quiet"), h("h2.label", t("Earlier")), view.earlier);
   const talk = open(me, session);
-  const main = h("div.talk", h("h1.unseen", t("Ask")), h("div.talk-tools.spread", earlier, newConversation("small.quiet")), view.turns, view.onHand, composer(view));
+  // The outcome of a request changes what its conversation says.
+  const notices = noticeLine(me, (added) => added.some((each) => each.tool) && view.talk.session && show(view, view.talk));
+  const main = h("div.talk", h("h1.unseen", t("Ask")), h("div.talk-tools.spread", earlier, noticesLink(me, "small.quiet"), newConversation("small.quiet")), notices, view.turns, view.onHand, composer(view));
   loadInto(view.earlier, () => sessionList(followList));
   show(view, talk);
   return h("div.ask", side, main);

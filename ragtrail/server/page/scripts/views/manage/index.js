@@ -6,13 +6,11 @@ import { gaps } from "./answering/gaps.js";
 import { ratings } from "./answering/ratings.js";
 import { verified } from "./answering/verified.js";
 import { conflicts } from "./conflicts.js";
+import { documents } from "./documents/index.js";
+import { outOfDate } from "./out-of-date.js";
+import { users } from "./users.js";
 
-const TABS = [
-  gaps,
-  ratings,
-  conflicts,
-  verified,
-];
+const TABS = [outOfDate, gaps, ratings, conflicts, verified, documents, users];
 
 export const manage = {
   name: "manage",

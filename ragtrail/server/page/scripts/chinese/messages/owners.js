@@ -1,0 +1,21 @@
+// Why an upload, a retirement or a sign-in link was refused.
+export default {
+  "That cannot be a file's name": "不能使用这个文件名",
+  "use a shorter one, without special characters": "请使用更短且不含特殊字符的名称",
+  "The source leaves out files of that name or in that folder": "此来源不收录这个名称或这个文件夹中的文件",
+  "choose another": "请另选一个",
+  "choose another name": "请换一个名称",
+  "Files of that type cannot be read": "无法读取这种类型的文件",
+  "save it as PDF, DOCX or text": "请另存为 PDF、DOCX 或文本",
+  "The file is larger than {size} MB": "文件大于 {size} MB",
+  "The file is empty": "文件为空",
+  "That source's folder holds the knowledge base itself, so it cannot take uploads": "此来源的文件夹包含知识库本身，因此不能接受上传",
+  "A part of that path is a file or a link, and no folder": "路径中有一部分是文件或链接，而不是文件夹",
+  "Only a source that is a folder on the server can take uploads": "只有服务器上的文件夹来源才能接受上传",
+  "That source takes no uploads": "此来源不接受上传",
+  "You may not read files in that place, so you cannot put one there": "您无权查阅该位置的文件，因此不能上传到那里",
+  "A document of that name was erased, and would not be read again": "同名文档已被清除，不会再被读取",
+  "Retiring a document is for its owner and the admins": "只有文档的负责人和管理员可以停用文档",
+  "That document is not in its source now": "此文档目前不在其来源中",
+  "You can make links only for other users who have no right that you lack": "您只能为权限不超过您的其他用户生成链接",
+};

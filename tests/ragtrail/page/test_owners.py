@@ -1,0 +1,75 @@
+"""The owner's place, and what its changes mean for an asker."""
+
+import copy
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.processes
+
+MEALS = "# Meals\n\n## Lunch\n\nThe lunch voucher is worth {} euros.\n\n## Dinner\n\nDinner is served at {}.\n"
+
+
+@pytest.fixture
+def with_uploads(site):
+    sources = copy.deepcopy(site.office.config["sources"])
+    sources["docs"]["uploads"] = True
+    with site.configured(sources=sources):
+        yield
+    (site.office.home / "docs/meals.md").unlink()
+    site.office.sync()
+
+
+def meals(*values):
+    return {"name": "meals.md", "mimeType": "text/markdown", "buffer": MEALS.format(*values).encode()}
+
+
+def test_an_owners_edit_reaches_the_asker(visit, site, with_uploads):
+    owner, asker = visit("ana"), visit("bo")
+    owner.open("manage/documents")
+    owner.press("Upload files")
+    owner.get_by_label("Files", exact=True).set_input_files(meals(9, "six"))
+    owner.press("Upload")
+    expect(owner.get_by_text("The file is now used in answers.")).to_be_visible()
+    owner.keyboard.press("Escape")
+    expect(asker.ask("What is the lunch voucher worth?")).to_contain_text("9 euros")
+
+    row = owner.locator(".files > li", has_text="meals.md")
+    for values, wrong in [((9, "seven"), 0), ((12, "seven"), 1)]:
+        with owner.expect_response("**/document/file?*"):
+            row.locator("input[type=file]").set_input_files(meals(*values))
+        expect(row).to_contain_text("The former file is kept")
+        expect(row.get_by_text("1 wrong answer")).to_have_count(wrong)
+    owner.open("manage/out-of-date")
+    change = owner.locator(".told", has_text="meals.md")
+    expect(change.locator(".edits")).to_have_text([f"The lunch voucher is worth {each} euros." for each in (9, 12)])
+    expect(change.locator(".lines li")).to_contain_text("What is the lunch voucher worth?bo")
+    owner.press("Mark as read", change)
+    expect(change.get_by_role("button", name="Mark as unread")).to_be_visible()
+
+    asker.reload()
+    asker.get_by_role("link", name="has changed").click()
+    notice = asker.locator(".told", has_text="lunch voucher")
+    expect(notice.locator("del, ins")).to_have_text(["9", "12"])
+    asker.press("Mark as read", notice)
+    expect(notice.get_by_role("button", name="Mark as read")).to_have_count(0)
+
+    owner.open("manage/documents?text=meals")
+    owner.press("Retire")
+    owner.press("Retire", owner.get_by_role("dialog"))
+    expect(row).to_contain_text("It is no longer used in answers.")
+    assert "docs/meals.md" not in site.office.found("lunch voucher")
+    owner.press("Use again")
+    expect(row).to_contain_text("It is used in answers again.")
+
+
+def test_an_admins_link_signs_a_colleague_in(visit, site):
+    tenants = copy.deepcopy(site.office.config["tenants"])
+    tenants["acme"]["users"]["cy"]["roles"] = ["admin"]
+    with site.configured(tenants=tenants):
+        admin, colleague = visit("cy"), visit(False)
+        admin.open("manage/users")
+        expect(admin.get_by_role("group", name="ana")).to_contain_text("Has rights that you lack")
+        admin.press("Make a sign-in link", admin.get_by_role("group", name="bo"))
+        colleague.goto(admin.get_by_label("Link", exact=True).input_value())
+        expect(colleague.locator(".account")).to_have_text("bo")

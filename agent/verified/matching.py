@@ -48,7 +48,7 @@ class Candidate(NamedTuple):
 class Signals(NamedTuple):
     """Of the entailment model's chances, the logarithms."""
 
-    likeness: float  # the cosine. Shared words flatter the entailment model, so it counts against
+    likeness: float  # the cosine, where terms differ: it counts against, as shared words flatter the entailment model
     relevance: float  # the reranker's logit for the known question with its answer
     converse: float  # and for the new question, were it a text found for the known one
     new_terms: float  # and the lowest for a term that only the new question has
@@ -105,7 +105,7 @@ class Judge:
             return None
         back, forth = Entailment(self._models.entailment).infer([(asked, known), (whole, asked)])
         return Signals(
-            max(candidate.cosine, _ALIKE),
+            max(candidate.cosine, _ALIKE) if added or dropped else _ALIKE,
             relevance,
             reranker.scores(known, [asked])[0],
             min((reranker.scores(each, [whole])[0] for each in added[:_MOST_NEW_TERMS]), default=_FULLY_RELEVANT),

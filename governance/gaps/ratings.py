@@ -17,6 +17,7 @@ from catalog.store import Catalog
 from catalog.verified.answers import forbidden_use
 from governance.audit.visibility import Recorded
 from governance.gaps import visibility
+from governance.verified import marks
 from privacy import vault
 from ragtrail.results.verified import BadRating, BadRatings
 from retrieval import versions
@@ -100,6 +101,7 @@ def _described(catalog: Catalog, db: sa.Connection, identity: Identity, rated: _
     # What the cited passages show is no secret to their readers, unless the asker brought it up.
     shown = {name: value for each in cited for name, value in each.shown.items() if name not in (answer.question or "")}
     told = visibility.anonymous(catalog, identity, answer, vault.restore(answer.answer or "", shown))
+    mark, _ = marks.of_answer(catalog, db, identity, answer.id, for_people=True)
     return BadRating(
         id=rated.id,
         day=rated.time.date(),
@@ -107,6 +109,7 @@ def _described(catalog: Catalog, db: sa.Connection, identity: Identity, rated: _
         status=answer.status,
         answer=None if rated.is_withheld else told,
         comment=embeddable(rated.comment) if rated.shows_comment else None,
+        verified_question=mark.question if mark else None,
         documents=list(dict.fromkeys(each.result().display_document for each in cited)),
         settled=not rated.is_open,
         answer_id=answer.id if is_auditor else None,

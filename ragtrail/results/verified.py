@@ -36,6 +36,7 @@ class BadRating(Result):
     status: Status
     answer: str | None = Field(description="None if it may come from something that you may not read.")
     comment: str | None = Field(description="None in the same case, since it may quote the answer.")
+    verified_question: str | None = Field(description="If it was a verified answer, the one that it was written for.")
     documents: list[str] = Field(description="Those that the answer cited.")
     settled: bool = Field(description="Its question has been given a verified answer, or dismissed.")
     answer_id: str | None = Field(description="For auditors only.")

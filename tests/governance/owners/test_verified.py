@@ -11,6 +11,7 @@ from ragtrail.api.hosting import for_a_model
 from ragtrail.channels import wording
 from ragtrail.common.errors import ForbiddenError, NotFoundError, UsageError
 from tests.governance.columns import holding
+from tests.scripted_model import ScriptedModel
 
 LEAVE = "# Leave\n\n## Annual leave\n\nStaff get {} days of annual leave a year.\n\n## Sickness\n\n{}\n"
 SICK = "Call your manager before ten."
@@ -44,8 +45,8 @@ def refused(office, question, user, near):
     return answers.record(office.catalog, identity, answers.Record("refused", question, "No idea.", seen, [], "quoter"))
 
 
-def gap_about(office, word, user="ana"):
-    return next((each for each in office.client(user).gaps().gaps if word in " ".join(each.questions)), None)
+def gap_about(office, word, user="ana", tenant="acme"):
+    return next((each for each in office.client(user, tenant).gaps().gaps if word in " ".join(each.questions)), None)
 
 
 def told(office, user, word):
@@ -73,6 +74,7 @@ def test_a_refused_question_becomes_a_gap_whose_answer_is_served_and_whose_asker
     assert "Verified by ana on" in wording.as_text(again, question)
     assert "Verified by ana on" in firm.run("ask", question, "--as", "bo", "--tenant", "acme").out
     assert firm.client("cy").audit(again.id).verified == again.verified
+    assert firm.ask("Can I bring my child to the office?", "fay", sources=["docs"])["verified"] is None
     assert firm.ask(question, "ana", "other")["verified"] is None
     assert firm.ask(question, "bo", sources=["it"])["verified"] is None
 
@@ -185,7 +187,7 @@ def test_a_gap_shows_neither_forbidden_passages_nor_who_asked(firm):
     assert [each.document for each in gap.closest] == ["it/printers.md"]
     assert [gap_about(firm, "salary", user) is None for user in ("fay", "di", "ana")] == [True, True, False]
     assert gap_about(firm, "ferry", "fay") is None and gap_about(firm, "ferry", "di")
-    assert firm.client("bo").gaps().total == firm.client("ana", "other").gaps(limit=0).total - 1 == 0
+    assert firm.client("bo").gaps().total == 0 and gap_about(firm, "scanner", "ana", "other") is None
     with pytest.raises(NotFoundError):
         firm.client("fay").dismiss_gap(gap_about(firm, "ferry").id)
     assert firm.client("fay").dismiss_gap(gap.id).questions == 1 and gap_about(firm, "scanner", "fay") is None
@@ -213,6 +215,19 @@ def test_bad_ratings_are_listed_filtered_exported_and_corrected(firm, cite, tmp_
     assert ana.bad_ratings(text="desk closed").ratings[0].settled
     (notice,) = told(firm, "bo", "Where do I book")
     assert notice.new == "Online." and "travel desk" in notice.old
+
+
+def test_it_is_given_in_a_chat_and_without_calling_a_language_model(firm):
+    question = "Where is the first aid kit?"
+    firm.client("ana").add_verified(question, "At reception.", source="docs")
+    with ScriptedModel() as model:  # any call fails the test
+        firm.configure(llm=model.settings())
+        try:
+            bo = firm.client("bo")
+            given = [bo.ask(question), bo.ask_in_private("feishu", question), bo.ask_in_group(question).answer]
+        finally:
+            firm.configure(llm=None)
+    assert {(each.answer, each.verified.by) for each in given} == {("At reception.", "ana")}
 
 
 def test_its_personal_values_are_stored_scrubbed_and_shown_as_its_source_says(firm):

@@ -29,7 +29,11 @@ def anas(site):
     with site.configured(tables={"awards": table}):
         site.office.json("sync", "docs")
         site.office.json("table", "run", "awards")
-        yield _names(site, answer)
+        said = {"question": "Who signs off awards?", "answer": "The Wombat board.", "document": "docs/pay/bonus.md"}
+        verified = site("ana").post("/v1/verified", json=said).json()["id"]
+        gap = next(each for each in site("ana").get("/v1/gaps").json()["gaps"] if "Wombat" in each["questions"][0])
+        yield _names(site, answer) | {"verified_id": verified, "gap": gap["id"]}
+        site("ana").delete(f"/v1/verified/{verified}").raise_for_status()
     file.unlink()
     site.office.sync()
     memory.delete(site.office.catalog, identity)
@@ -56,6 +60,8 @@ def requests(site, values):
         "/v1/review/{item}": [{"action": "drop"}],
         "/v1/erase": [{"document": values["name"]}, {"subject": "Kingfisher"}],
         "/v1/verify": [{}],
+        "/v1/verified": [{"question": QUESTION, "answer": "None.", "document": values["name"]}],
+        "/v1/verified/{verified_id}/confirm": [{}],
         "/v1/changes/read": [{"changes": ["none"]}],
         "/v1/document/retire": [{"name": values["name"]}],
         "/v1/document/file": [{}],
@@ -115,7 +121,7 @@ def test_the_owner_reaches_what_the_other_tests_seek(site, anas):
 
 @pytest.mark.parametrize("who", [("bo", "acme"), ("gus", "globex"), ("ana", "globex")])
 def test_others_get_nothing_and_cannot_tell_forbidden_from_missing(site, anas, who):
-    own = [f"/v1/sessions/{anas['session']}", "/v1/memories", "/v1/review"]
+    own = [f"/v1/sessions/{anas['session']}", "/v1/memories", "/v1/review", "/v1/verified"]
     before = [site("ana").get(path).text for path in own]
     missing = {name: f"{value}0" for name, value in anas.items()}
     for real, invented in zip(requests(site, anas), requests(site, missing), strict=True):

@@ -27,7 +27,7 @@ export const ratings = {
 
 function card(me, rating, onChange) {
   const told = rating.status === "answered" ? withoutMarks(rating.answer) : "";
-  const draft = { question: rating.question, answer: told, documents: rating.documents.map((document) => ({ document })), gap: rating.id };
+  const draft = { question: rating.verified_question ?? rating.question, answer: told, documents: rating.documents.map((document) => ({ document })), gap: rating.id };
   const correct = () => openEditor(me, t("Correct this answer"), draft, onChange);
   const about = facts(calendar(rating.day, { dateStyle: "medium" }), rating.user, ...rating.documents);
   const part = (label, content) => h("div", h("h3.label", label), h("p.said", { dir: "auto" }, content));

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 QUESTION, ANSWER = "Can I bring my dog on a business trip?", "Yes, if the hotel takes <b>dogs</b>."
 
 
-def test_an_owner_answers_a_gap_its_asker_is_told_and_a_colleague_gets_the_answer(site, visit):
+def test_an_owner_answers_a_gap_its_asker_is_told_and_a_colleague_gets_the_answer(visit):
     bo = visit("bo")
     expect(bo.ask(QUESTION)).to_contain_text("no answer that I am sure of")
 
@@ -19,7 +19,9 @@ def test_an_owner_answers_a_gap_its_asker_is_told_and_a_colleague_gets_the_answe
     ana.press("Save the answer")
     expect(gap).to_have_count(0)
 
-    assert [each.new for each in site.office.client("bo").notices().notices] == [ANSWER]
+    bo.reload()
+    bo.get_by_role("link", name="now has an answer").click()
+    expect(bo.locator(".told", has_text=QUESTION)).to_contain_text(ANSWER)
 
     cy = visit("cy")
     turn = cy.ask("am i allowed to take my dog on business trips")

@@ -29,7 +29,12 @@ class Kind(NamedTuple):
 
 
 # The first match decides, so the one for any web site comes last.
-_BUILT_IN: list[Kind] = []
+_BUILT_IN: list[Kind] = [
+    Kind(
+        r"confluence(\+http)?://|https://[\w-]+\.atlassian\.net/wiki(/|$)",
+        "pipelines.sources.connectors.confluence:Confluence",
+    ),
+]
 
 
 def find(location: str) -> Kind | None:

@@ -31,6 +31,10 @@ class Kind(NamedTuple):
 # The first match decides, so the one for any web site comes last.
 _BUILT_IN: list[Kind] = [
     Kind(
+        r"(feishu|lark)://|https://([\w-]+\.)+(feishu\.cn|larksuite\.com)/wiki([/?]|$)",
+        "pipelines.sources.connectors.feishu:Feishu",
+    ),
+    Kind(
         r"confluence(\+http)?://|https://[\w-]+\.atlassian\.net/wiki(/|$)",
         "pipelines.sources.connectors.confluence:Confluence",
     ),

@@ -38,6 +38,11 @@ _BUILT_IN: list[Kind] = [
         r"confluence(\+http)?://|https://[\w-]+\.atlassian\.net/wiki(/|$)",
         "pipelines.sources.connectors.confluence:Confluence",
     ),
+    Kind(
+        r"https://[\w-]+\.sharepoint\.(com|cn|us)([/?]|$)",
+        "pipelines.sources.connectors.sharepoint:SharePoint",
+        extra="sharepoint",
+    ),
 ]
 
 

@@ -43,6 +43,7 @@ _BUILT_IN: list[Kind] = [
         "pipelines.sources.connectors.sharepoint:SharePoint",
         extra="sharepoint",
     ),
+    Kind(r"https://drive\.google\.com/", "pipelines.sources.connectors.google_drive:GoogleDrive", extra="google-drive"),
 ]
 
 

@@ -15,6 +15,7 @@ export default {
   "larger than {size} MB": "大于 {size} MB",
   "has no bytes, as after a failed copy or download": "文件为空，可能是复制或下载失败",
   "no space was left in the temporary folder": "临时文件夹空间不足",
+  "too large for Google to export": "文件过大，Google 无法导出",
   "holds only pictures": "只包含图片",
   "the package {name} cannot be loaded": "无法加载软件包 {name}",
   "the machine ran out of memory while reading it": "读取时内存不足",

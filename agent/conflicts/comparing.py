@@ -7,6 +7,7 @@ from agent.conflicts import candidates, judging
 from agent.conflicts.candidates import Candidate
 from agent.conflicts.claims import Claim, claims
 from catalog.access.identity import Identity
+from catalog.keys import Keys
 from catalog.schema.base import now
 from catalog.store import Catalog
 from ragtrail.common.text.scrubbed import derived
@@ -31,6 +32,10 @@ class Pair(NamedTuple):
     @property
     def difference(self) -> Difference:
         return self.candidate.clash.difference
+
+    def statements(self, keys: Keys) -> list[tuple[str, str]]:
+        """Each side's document, and its statement's key."""
+        return [(passage.document_id, claim.statement.key(keys)) for passage, claim in (self.own, self.other)]
 
 
 class Comparer:

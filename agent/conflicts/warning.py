@@ -3,17 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import sqlalchemy as sa
-
 from agent.answering.draft import Draft
 from agent.answering.phrases import say
-from agent.conflicts import keeping, stored
 from agent.conflicts.comparing import Comparer
 from agent.questions.task import Task
-from catalog.schema.agents import Place
+from catalog.database import Connection
+from catalog.documents import conflicts
 from catalog.schema.base import now
-from catalog.schema.conflicts import conflicts, sides
-from catalog.schema.knowledge import documents
 from ragtrail.common.text.scrubbed import phrase
 from retrieval import versions
 from retrieval.passages import Passage
@@ -53,7 +49,7 @@ def _against(task: Task, cited: Sequence[Passage]) -> Iterator[tuple[int, Passag
     """A citation's number, and the statement that disagrees with it. Changed documents are compared on the spot."""
     with task.catalog.read() as db:
         known = list(_stored(task, db, cited))
-        is_behind = db.scalar(sa.select(sa.select(1).select_from(keeping.DUE).where(task.scope.readable()).exists()))
+        is_behind = conflicts.is_behind(db, task.scope)
     yield from known
     if not is_behind:
         return
@@ -62,25 +58,16 @@ def _against(task: Task, cited: Sequence[Passage]) -> Iterator[tuple[int, Passag
         for pair in comparer.conflicts(passage):
             said = pair.other.claim.statement
             with task.catalog.read() as db:
-                conflict = keeping.stored_as(keys, db, pair)
+                conflict = conflicts.between(db, pair.statements(keys))
                 left = superseded.left_of(keys, db, [superseded.narrowed(pair.other.passage, said.start, said.end)])
             if conflict is None or conflict.state == "open":
                 yield from ((number, each) for each in left)
 
 
-def _stored(task: Task, db: sa.Connection, cited: Sequence[Passage]) -> Iterator[tuple[int, Passage]]:
-    own = sides.alias()
-    query = sa.select(own.c.document, own.c.statement, documents.c.id, documents.c.version, sides.c.start, sides.c.end)
-    query = query.select_from(
-        own.join(conflicts, conflicts.c.id == own.c.conflict)
-        .join(sides, (sides.c.conflict == own.c.conflict) & (sides.c.number != own.c.number))
-        .join(documents, documents.c.id == sides.c.document)
-    ).where(own.c.document.in_({each.document_id for each in cited}), conflicts.c.state == "open")
-    if not db.scalar(sa.select(query.exists())):
-        return
-    found = db.execute(query.where(stored.visible(task.scope)).order_by(conflicts.c.changed)).all()
-    for number, passage in enumerate(cited, 1):
+def _stored(task: Task, db: Connection, cited: Sequence[Passage]) -> Iterator[tuple[int, Passage]]:
+    found = conflicts.against(db, task.scope, {each.document_id for each in cited})
+    for number, passage in enumerate(cited if found else (), 1):
         said = {(passage.document_id, each.key(task.catalog.keys)) for each in statements(passage.text)}
-        for row in (row for row in found if row[:2] in said):
-            if other := versions.passage_at(task.catalog, db, task.scope, Place(*row[2:])):
+        for place in (place for statement, place in found if statement in said):
+            if other := versions.passage_at(task.catalog, db, task.scope, place):
                 yield number, other

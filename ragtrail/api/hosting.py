@@ -142,7 +142,7 @@ class Host:
 
     def compare_documents(self) -> Iterator[int]:
         """Look for conflicts in what has changed, a few documents at a step. A sync that runs has the index first."""
-        from agent.conflicts import keeping
+        from governance.conflicts import keeping
         from pipelines.sync import is_running
 
         catalog = self._catalog

@@ -4,16 +4,17 @@ from collections import defaultdict
 
 import sqlalchemy as sa
 
-from agent.conflicts import keeping, stored
 from catalog import rows
 from catalog.access.identity import Identity
 from catalog.audit import chain
 from catalog.database import count
+from catalog.documents import conflicts as stored
 from catalog.documents import indexes
 from catalog.schema.base import now
 from catalog.schema.conflicts import Conflict, Side, conflicts, sides
 from catalog.schema.knowledge import chunks, documents, versions
 from catalog.store import Catalog
+from governance.conflicts import keeping
 from ragtrail.common import progress
 from ragtrail.common.errors import ForbiddenError, NotFoundError, UsageError
 from ragtrail.results import conflicts as results
@@ -25,7 +26,7 @@ from retrieval.search import Searcher
 
 def compare(catalog: Catalog, searcher: Searcher, identity: Identity) -> None:
     """The whole tenant is compared, whoever asks. So only the operator is told how much that is."""
-    if waiting := count(catalog, keeping.DUE, Identity.operator(catalog.settings, identity.tenant).readable()):
+    if waiting := count(catalog, stored.DUE, Identity.operator(catalog.settings, identity.tenant).readable()):
         with progress.task("Comparing", waiting) if identity.is_operator else progress.silent() as advance:
             for done in keeping.catch_up(catalog, searcher, identity.tenant):
                 advance(done)
@@ -51,7 +52,7 @@ def listed(
         return results.Conflicts(
             conflicts=[results.Conflict.model_validate(each._asdict() | {"passages": shown[each.id]}) for each in page],
             total=count(db, conflicts, wanted),
-            uncompared=count(db, keeping.DUE, identity.readable(), indexes.SERVED),
+            uncompared=count(db, stored.DUE, identity.readable(), indexes.SERVED),
         )
 
 

@@ -11,6 +11,7 @@ from agent.conflicts.comparing import Comparer, Pair
 from catalog import rows
 from catalog.access.identity import Identity
 from catalog.database import insert
+from catalog.documents import conflicts as stored
 from catalog.documents import indexes
 from catalog.keys import Keys
 from catalog.schema.base import now
@@ -23,8 +24,6 @@ from retrieval.search import Searcher
 from retrieval.statements import statements
 
 _DOCUMENTS_AT_ONCE = 10
-#: The documents that wait, for a query with a condition on them.
-DUE = comparisons.join(documents, (documents.c.id == comparisons.c.document) & comparisons.c.due)
 
 
 class Work(NamedTuple):
@@ -42,7 +41,7 @@ class Outcome(NamedTuple):
 
 
 def waiting_tenants(catalog: Catalog) -> list[str]:
-    waiting = catalog.scalars(sa.select(documents.c.tenant).distinct().select_from(DUE))
+    waiting = catalog.scalars(sa.select(documents.c.tenant).distinct().select_from(stored.DUE))
     return [each for each in waiting if each in catalog.settings.tenant_names]
 
 
@@ -70,7 +69,7 @@ def _work(operator: Identity) -> rows.Query:
         versions.c.document == documents.c.id, versions.c.number == documents.c.version, indexes.SERVED
     )
     query = sa.select(comparisons.c.document, newest.scalar_subquery().label("content"))
-    return query.add_columns(comparisons.c.content.label("compared")).select_from(DUE).where(operator.readable())
+    return query.add_columns(comparisons.c.content.label("compared")).select_from(stored.DUE).where(operator.readable())
 
 
 def _compare(catalog: Catalog, searcher: Searcher, comparer: Comparer, operator: Identity, work: Work) -> Outcome:
@@ -115,7 +114,7 @@ def _store(keys: Keys, db: sa.Connection, tenant: str, outcome: Outcome) -> None
 def _add(keys: Keys, db: sa.Connection, tenant: str, pair: Pair) -> str | None:
     """The pair's id. It is left out if a document changed meanwhile, which is then compared again."""
     ordered = sorted(pair[:2], key=lambda each: (each.passage.modified, each.passage.document))
-    if known := stored_as(keys, db, pair):
+    if known := stored.between(db, pair.statements(keys)):
         return known.id
     if not _are_current(db, [each.passage for each in ordered]):
         return None
@@ -125,14 +124,6 @@ def _add(keys: Keys, db: sa.Connection, tenant: str, pair: Pair) -> str | None:
         said = claim.statement
         insert(db, Side(conflict.id, number, passage.document_id, said.key(keys), said.start, said.end))
     return conflict.id
-
-
-def stored_as(keys: Keys, db: sa.Connection, pair: Pair) -> Conflict | None:
-    having = (
-        sa.select(sides.c.conflict).filter_by(document=passage.document_id, statement=claim.statement.key(keys))
-        for passage, claim in pair[:2]
-    )
-    return next(iter(rows.find(db, Conflict, *map(conflicts.c.id.in_, having))), None)
 
 
 def _are_current(db: sa.Connection, passages: Sequence[Passage]) -> bool:

@@ -101,7 +101,7 @@ def decide(
             raise UsageError(
                 "That conflict is open." if state == "open" else "That conflict is decided; undo that first."
             )
-        concerned = sides.c.superseded if found[0].state == "superseded" else sa.true()
+        concerned: sa.ColumnElement[bool] = sides.c.superseded if found[0].state == "superseded" else sa.true()
         concerned = concerned if side is None else sides.c.number == side
         if not count(db, conflicts, conflicts.c.id == conflict, stored.with_side(concerned, _may_decide(identity))):
             raise ForbiddenError("Only the owner of that document, or an admin, can decide this.")

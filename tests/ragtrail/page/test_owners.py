@@ -1,30 +1,37 @@
 """The owner's place, and what its changes mean for an asker."""
 
 import copy
+from collections import defaultdict
 
 import pytest
 from playwright.sync_api import expect
+
+from tests.serving import serving
 
 pytestmark = pytest.mark.processes
 
 MEALS = "# Meals\n\n## Lunch\n\nThe lunch voucher is worth {} euros.\n\n## Dinner\n\nDinner is served at {}.\n"
 
 
-@pytest.fixture
-def with_uploads(site):
-    sources = copy.deepcopy(site.office.config["sources"])
-    sources["docs"]["uploads"] = True
-    with site.configured(sources=sources):
-        yield
-    (site.office.home / "docs/meals.md").unlink()
-    site.office.sync()
+@pytest.fixture(scope="module")
+def site(browser, open_office):
+    """A server of its own, since out-of-date answers and notices would show in the other tests."""
+    with open_office() as office:
+        office.source(uploads=True)
+        with serving(office) as running:
+            yield running
+
+
+@pytest.fixture(scope="module")
+def spare_tabs():
+    return defaultdict(list)
 
 
 def meals(*values):
     return {"name": "meals.md", "mimeType": "text/markdown", "buffer": MEALS.format(*values).encode()}
 
 
-def test_an_owners_edit_reaches_the_asker(visit, site, with_uploads):
+def test_an_owners_edit_reaches_the_asker(visit, site):
     owner, asker = visit("ana"), visit("bo")
     owner.open("manage/documents")
     owner.press("Upload files")

@@ -72,13 +72,13 @@ def terms(text: str, glossary: Glossary) -> list[Term]:
     found = []
     for start, end in reversed(list(phrases.find(text, synonyms))):
         phrase, text = text[start:end], f"{text[:start]} {text[end:]}"
-        found.append(Term(phrase, frozenset(map(phrases.key, [phrase, *synonyms(phrases.entry(phrase))]))))
-    rest = (
-        word
-        for word in _WORD.findall(without_figures(_GRAMMAR.sub(" ", text)))
-        if re.split("['’]", word)[0] not in STOP_WORDS
-    )
-    return found + [Term(word, frozenset([phrases.key(word)])) for word in rest]
+        if _telling_words(phrase):
+            found.append(Term(phrase, frozenset(map(phrases.key, [phrase, *synonyms(phrases.entry(phrase))]))))
+    return found + [Term(word, frozenset([phrases.key(word)])) for word in _telling_words(without_figures(text))]
+
+
+def _telling_words(text: str) -> list[str]:
+    return [word for word in _WORD.findall(_GRAMMAR.sub(" ", text)) if re.split("['’]", word)[0] not in STOP_WORDS]
 
 
 def missing(wanted: Collection[Term], text: str, its_terms: Collection[Term]) -> list[str]:

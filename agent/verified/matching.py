@@ -109,11 +109,18 @@ class Judge:
             relevance,
             reranker.scores(known, [asked])[0],
             min((reranker.scores(each, [whole])[0] for each in added[:_MOST_NEW_TERMS]), default=_FULLY_RELEVANT),
-            *(math.log(chance + 1e-6) for chance in (back.follows, back.contradicts, forth.follows)),
-            *map(math.log1p, (len(added), len(dropped))),
+            _log(back.follows),
+            _log(back.contradicts),
+            _log(forth.follows),
+            math.log1p(len(added)),
+            math.log1p(len(dropped)),
             words.ask_for_other_things(asked, known),
             negation_differs,
         )
+
+
+def _log(chance: float) -> float:
+    return math.log(chance + 1e-6)
 
 
 def _plain(text: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""The one-time export of a model to ONNX: `python -m inference.export MODEL_FOLDER TASK OUTPUT_FOLDER`.
+"""The one-time export of a model to ONNX: `python -m inference.export MODEL_FOLDER TASK OUTPUT_FOLDER [ADAPTER]`.
 
 It runs in a process of its own, so that PyTorch's import time and memory stay out of the caller.
 """
@@ -24,8 +24,8 @@ _PROBES = [
 _LEAST_LIKENESS = 0.95
 
 
-def export(source: Path, task: str, output: Path) -> None:
-    network = Network(source, task)
+def export(source: Path, task: str, output: Path, adapter: Path | None = None) -> None:
+    network = Network(source, task, adapter=adapter)
     tokenizer = network.tokenizer.backend_tokenizer
     tokenizer.no_padding()
     tokenizer.no_truncation()
@@ -87,4 +87,4 @@ def _compare(expected: list[np.ndarray], actual: list[np.ndarray]) -> None:
 
 
 if __name__ == "__main__":
-    export(Path(sys.argv[1]), sys.argv[2], Path(sys.argv[3]))
+    export(Path(sys.argv[1]), sys.argv[2], *map(Path, sys.argv[3:]))

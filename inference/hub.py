@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from inference import revisions
+from inference import adapters, revisions
 from ragtrail.common import progress
 from ragtrail.common.errors import NoSpaceError, UnavailableError, UsageError, is_out_of_space
 
@@ -18,6 +18,7 @@ def download(name: str) -> Path:
     if Path(name).is_dir():
         return Path(name)
     model, commit = revisions.split(name)
+    model = adapters.base(model)
     from huggingface_hub import constants, errors, snapshot_download
     from huggingface_hub.utils.tqdm import tqdm
 

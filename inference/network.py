@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 import transformers
+from safetensors.torch import load_file
 from sentence_transformers import CrossEncoder, SentenceTransformer
 from tokenizers import Encoding
 
@@ -16,7 +17,7 @@ _BATCH_TOKENS = (2048, 32768)  # on a CPU, on a GPU
 class Network(torch.nn.Module):  # type: ignore[misc]
     """Token ids in; a sentence vector, a pair's logits or each token's logits out."""
 
-    def __init__(self, folder: Path, task: str, device: str = "cpu") -> None:
+    def __init__(self, folder: Path, task: str, device: str = "cpu", adapter: Path | None = None) -> None:
         super().__init__()
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
@@ -39,7 +40,15 @@ class Network(torch.nn.Module):  # type: ignore[misc]
             self.prompts = self.model.prompts
         self.max_tokens: int = min(self.tokenizer.model_max_length, 512)
         self._takes_types = getattr(self.config, "type_vocab_size", 0) > 1
+        if adapter:
+            self._adapt(load_file(adapter))
         self.eval()
+
+    def _adapt(self, factors: dict[str, torch.Tensor]) -> None:
+        model = self.model.transformers_model if self.task == "embed" else self.model
+        for layer in {name.rpartition(".")[0] for name in factors}:
+            weight = model.get_submodule(layer).weight.data
+            weight += (factors[f"{layer}.up"].float() @ factors[f"{layer}.down"].float()).to(weight.device)
 
     def forward(self, ids: torch.Tensor, types: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:
         inputs = {"input_ids": ids, "attention_mask": mask}

@@ -4,6 +4,7 @@ import hashlib
 import re
 from pathlib import Path
 
+from inference import adapters
 from ragtrail.common.errors import UsageError
 
 _COMMIT = re.compile(r"[0-9a-f]{40}")
@@ -28,7 +29,7 @@ def split(name: str) -> tuple[str, str | None]:
     model, at, commit = name.partition("@")
     if at and not _COMMIT.fullmatch(commit):
         raise UsageError(f"Pin '{model}' to a full commit of 40 digits, since a branch or tag can move.")
-    return model, commit or _DEFAULT_COMMITS.get(model)
+    return model, commit or _DEFAULT_COMMITS.get(adapters.base(model))
 
 
 def pinned(name: str, weights: str | None) -> str:

@@ -18,7 +18,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 from tokenizers import Encoding, Tokenizer
 
-from inference import revisions
+from inference import adapters, revisions
 from inference.hub import download
 from ragtrail.common import progress, space
 from ragtrail.common.cores import cores
@@ -91,7 +91,7 @@ class Model:
 
             source = Path(card["source"])
             source = source if source.is_dir() else download(revisions.pinned(name, self.weights))
-            self.run = Network(source, task, device).run
+            self.run = Network(source, task, device, adapters.file(revisions.split(name)[0])).run
 
     def encode(self, texts: Sequence[str], question: str | None = None) -> list[Encoding]:
         """Tokenise each text, after the question if there is one. The shared tokenizer cuts nothing itself."""
@@ -172,6 +172,7 @@ def _export(name: str, task: Task, folder: Path) -> None:
     origin = Origin(revisions.stamp(source), revisions.fingerprint(source)) if Path(name).is_dir() else None
     with progress.task(f"Tuning {name} for this CPU (once)"):
         command = [sys.executable, "-P", "-m", "inference.export", str(source), task, str(partial)]
+        command += [str(adapter)] if (adapter := adapters.file(revisions.split(name)[0])) else []
         result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
     if result.returncode:
         cause = (result.stderr.strip().splitlines() or [f"exit status {result.returncode}"])[-1]

@@ -18,8 +18,7 @@ WEIGHTS = Path(__file__).with_suffix(".json")
 class Signals(NamedTuple):
     """A lag is the distance behind the best excerpt by that measure, and so never positive."""
 
-    relevance: float  # the reranker's logit for the question in the asker's words
-    relevance_lag: float  # by its logit for the question with the documents' terms
+    relevance: float  # the reranker's logit for the question, with the documents' terms
     similarity_lead: float  # the embedder's cosine, above the mean of the field
     english_lead: float  # the same by the English embedder, which knows more everyday words; else zero
     sentence_lag: float  # by the cosine of the best sentence, which a long excerpt would dilute

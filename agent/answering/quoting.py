@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from agent.answering import differences
 from agent.answering.draft import Draft
-from agent.answering.excerpts import LONGEST_QUOTE, Excerpt, excerpts, run_together
+from agent.answering.excerpts import LONGEST_QUOTE, run_together
 from agent.answering.phrases import say
 from agent.answering.ranking import Candidate, Evidence
 from agent.answering.steps import Steps
@@ -31,12 +32,7 @@ def quote(evidence: Evidence, steps: Steps) -> Draft:
         step["confidence"] = confidence
         if confidence < SURE:
             return Draft("refused", say("unsure", evidence.question), (), evidence.passages, confidence)
-        for note, others in (("differs", evidence.older), ("differs_later", evidence.newer)):
-            if other := _differing(evidence.candidates[0].excerpt, others):
-                citations.append(other)
-                mark = phrase("[{}]", len(citations))
-                text = joined("\n\n", [text, say(note, evidence.question, document=other.document, mark=mark)])
-        return Draft("answered", text, citations, evidence.passages, confidence)
+        return differences.noted(Draft("answered", text, citations, evidence.passages, confidence), evidence)
 
 
 def best_quote(candidates: Sequence[Candidate]) -> Quote:
@@ -60,10 +56,3 @@ def _written(lines: Sequence[Line]) -> tuple[ScrubbedText, list[Passage]]:
     groups = [list(group) for _, group in groupby(ordered, key=lambda line: line.passage.place)]
     parts = (phrase("{} [{}]", run_together(group), number) for number, group in enumerate(groups, 1))
     return joined("\n\n", parts), [group[0].passage for group in groups]
-
-
-def _differing(best: Excerpt, editions: Sequence[Passage]) -> Passage | None:
-    """An edition that lacks something of the best excerpt."""
-    quoted = {line.text for line in best.lines if line.passage is best.passage}
-    said = ((each, {line.text for excerpt in excerpts(each) for line in excerpt.lines}) for each in editions)
-    return next((each for each, texts in said if not quoted <= texts), None)

@@ -21,7 +21,7 @@ from retrieval.wording import bridge
 from retrieval.wording.bridge import Wording
 from retrieval.wording.specifics import Specifics
 
-# These bound the models' work: the excerpts of so many hits are read up to so many bytes, and the best few once more.
+# These bound the models' work: the excerpts of so many hits are read up to so many bytes, and the best few are compared.
 _HITS, _BYTES_TO_READ, _FINALISTS = 20, 12000, 12
 _SEARCH_WEIGHT = 8.0  # in the reranker's logits, for choosing the finalists
 _CLEARLY_BEHIND = 0.075  # in cosines: the usual distance from the best finalist to the others
@@ -125,18 +125,16 @@ def _weighed(
     logits = searcher.reranking(identity, wording.expanded, passages).scores([each.titled for each in found])
     ranked = sorted(zip(found, logits, strict=True), key=lambda pair: -pair[1] - _SEARCH_WEIGHT * pair[0].passage.score)
     finalists, logits = [each for each, _ in ranked[:_FINALISTS]], [logit for _, logit in ranked[:_FINALISTS]]
-    texts, as_asked = [each.titled for each in finalists], logits
-    if wording.corrected != wording.expanded:
-        as_asked = searcher.reranking(identity, wording.corrected, passages).scores(texts)
+    texts = [each.titled for each in finalists]
     if also:  # they only compare the finalists: a guess at the answer must not make any of them seem relevant
-        logits = searcher.reranking(identity, wording.expanded, passages, also).scores(texts)
+        lags = _lags(searcher.reranking(identity, wording.expanded, passages, also).scores(texts))
+        logits = [max(logits) + each for each in lags]
     cosines = searcher.similarities(
         identity, [wording.expanded, *also], [*texts, *(text for each in finalists for text in each.sentences)]
     )
     english = searcher.english_similarities(identity, [wording.expanded, *also], texts)
     columns = zip(
-        as_asked,
-        _lags(logits),
+        logits,
         _leads([cosines[text] for text in texts]),
         [english[text] - fmean(english.values()) if text in english else 0 for text in texts],
         _lags([max(cosines[text] for text in each.sentences) for each in finalists]),

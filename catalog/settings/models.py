@@ -41,8 +41,8 @@ class RemoteRerankerSettings(RemoteModel):
 
 
 class Models(Section):
-    embedder: str | RemoteEmbedderSettings = "ibm-granite/granite-embedding-107m-multilingual"
-    reranker: str | RemoteRerankerSettings = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+    embedder: str | RemoteEmbedderSettings = "workplace-embedder-1"
+    reranker: str | RemoteRerankerSettings = "workplace-reranker-1"
     english_embedder: str = "sentence-transformers/all-MiniLM-L12-v2"
     names: str = "dslim/bert-base-NER"
     entailment: str = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"

@@ -53,7 +53,7 @@ def fetch_models(folder: Folder = None) -> ReadyModels:
         ("embed", names.english_embedder),
         ("rerank", names.reranker),
         ("tag", names.names),
-        ("entail", settings.llm and names.entailment),
+        ("entail", names.entailment),
     ]
     ready = [
         ReadyModel(model=name, task=task, folder=str(runtime.prepare(name, task)))

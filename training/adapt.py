@@ -1,0 +1,77 @@
+"""Train an adapter: python training/adapt.py embed|rerank MODEL_FOLDER OUTPUT [--steps N]"""
+
+import argparse
+import random
+from pathlib import Path
+
+import groups
+import torch
+from low_rank import DEVICE, Model
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+# Only `share` of the learnt change is kept, which keeps most of the gain and the model's skill on other subjects.
+DEFAULTS = {
+    "embed": {"batch": 8, "steps": 300, "rate": 1e-3, "share": 0.7},
+    "rerank": {"batch": 16, "steps": 600, "rate": 7e-4, "share": 1.0, "texts": 4},
+}
+TEMPERATURE = 0.03
+
+
+def embedder_losses(model, everything, options):
+    """Each question of a few groups must pick its answer from all their excerpts."""
+    for batch in groups.batches(everything, options.batch):
+        excerpts = [(group, passages) for group in batch for passages in group.cut()]
+        places = {passage: at for at, (_, passages) in enumerate(excerpts) for passage in passages}
+        asked = [(text, places[answer]) for group in batch for text, answer in group.questions if answer]
+        questions, answers = zip(*asked, strict=True)
+        cosines = model(list(questions)) @ model([group.excerpt(passages) for group, passages in excerpts]).T
+        yield cross_entropy(cosines / TEMPERATURE, torch.tensor(answers, device=DEVICE))
+
+
+def texts_for(group, answer, everything, count):
+    """The answer if there is one, then excerpts of its own group, and at least one of another."""
+    own = sorted(group.cut(), key=lambda passages: answer not in passages)[: count - 1]
+    others = random.sample([each for each in everything if each is not group], count - len(own))
+    return [*map(group.excerpt, own), *(each.excerpt(next(each.cut())) for each in others)]
+
+
+def reranker_losses(model, everything, options):
+    """The answer must come first, and each logit must say by itself whether its text answers."""
+    questions = [(group, *question) for group in everything for question in group.questions]
+    for batch in groups.batches(questions, options.batch):
+        pairs = [
+            (question, text)
+            for group, question, answer in batch
+            for text in texts_for(group, answer, everything, options.texts)
+        ]
+        logits = model(pairs).view(len(batch), -1)
+        truth = torch.zeros_like(logits)
+        truth[:, 0] = torch.tensor([bool(answer) for *_, answer in batch], device=DEVICE)
+        yield cross_entropy(logits, truth) + 2 * binary_cross_entropy_with_logits(logits, truth)
+
+
+def train(options):
+    random.seed(0)
+    torch.manual_seed(0)
+    model = Model(options.model, options.task, options.rank)
+    losses = embedder_losses if options.task == "embed" else reranker_losses
+    model.learn(losses(model, groups.read(options.data), options), options.steps, options.rate)
+    model.save(options.output, options.share)
+    return model
+
+
+def parse(arguments=None):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("task", choices=DEFAULTS)
+    parser.add_argument("model", type=Path)
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--data", type=Path, default=Path(__file__).with_name("questions"))
+    parser.add_argument("--rank", type=int, default=16)
+    for name, value in DEFAULTS["rerank"].items():
+        parser.add_argument(f"--{name}", type=type(value))
+    parser.set_defaults(**DEFAULTS[parser.parse_args(arguments).task])
+    return parser.parse_args(arguments)
+
+
+if __name__ == "__main__":
+    train(parse())

@@ -21,7 +21,7 @@ from retrieval.wording import bridge
 from retrieval.wording.bridge import Wording
 from retrieval.wording.specifics import Specifics
 
-# These bound the models' work: the excerpts of so many hits are read up to so many bytes, and the best few are compared.
+# These bound the models' work: the excerpts of so many hits are read, up to so many bytes, and a few compared.
 _HITS, _BYTES_TO_READ, _FINALISTS = 20, 12000, 12
 _SEARCH_WEIGHT = 8.0  # in the reranker's logits, for choosing the finalists
 _CLEARLY_BEHIND = 0.075  # in cosines: the usual distance from the best finalist to the others

@@ -52,7 +52,9 @@ def request(db: sa.Connection, call: ToolCall) -> ScrubbedText | None:
     """The message that led to a call. It is kept with its answer, and goes when that does."""
     at = answers.c
     query = sa.select(answer_texts.c.question).join(answers).filter_by(tenant=call.tenant, user=call.user)
-    return db.scalar(query.where(at.trace == call.trace, at.time >= call.created).order_by(at.time).limit(1))
+    first = query.where(at.trace == call.trace, at.time >= call.created).order_by(at.time).limit(1)
+    question: ScrubbedText | None = db.scalar(first)
+    return question
 
 
 def overdue(db: Queryable, tenant: str) -> list[ToolCall]:

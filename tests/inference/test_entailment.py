@@ -1,7 +1,5 @@
 import json
 
-import pytest
-
 from catalog.settings.models import Models
 from inference import runtime
 from inference.entailment import Entailment
@@ -17,7 +15,5 @@ def test_the_exported_model_keeps_its_judgement():
     assert min(same.follows, opposite.contradicts) > 0.9
 
 
-@pytest.mark.parametrize("llm", ["", "llm: {base_url: 'http://localhost/v1', model: none}"])
-def test_it_is_fetched_only_where_a_language_model_is_set(llm, tmp_path):
-    (tmp_path / "ragtrail.yaml").write_text(f"sources: {{}}\n{llm}")
-    assert ("entail" in [each.task for each in fetch_models(tmp_path).models]) == bool(llm)
+def test_it_is_fetched_without_a_language_model_too_since_gaps_need_it(tmp_path):
+    assert "entail" in [each.task for each in fetch_models(tmp_path).models]

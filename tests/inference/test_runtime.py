@@ -1,10 +1,11 @@
+import hashlib
 import json
 
 import numpy as np
 import pytest
 
 from catalog.settings.models import Models
-from inference import runtime
+from inference import adapters, runtime
 
 TEXTS = [
     "Employees get ten days of leave.",
@@ -14,6 +15,7 @@ TEXTS = [
 
 
 def test_the_exported_embedder_agrees_with_sentence_transformers():
+    from safetensors.torch import load_file
     from sentence_transformers import SentenceTransformer
 
     from inference.embedder import Embedder
@@ -21,8 +23,17 @@ def test_the_exported_embedder_agrees_with_sentence_transformers():
     name = Models().embedder
     card = json.loads((runtime.prepare(name, "embed") / runtime.CARD).read_text())
     assert "not_exported" not in card
-    expected = SentenceTransformer(card["source"], device="cpu", model_kwargs={"dtype": "float32"}).encode(TEXTS)
-    assert (Embedder(name).passages(TEXTS) * expected).sum(axis=1).min() > 0.98
+    model = SentenceTransformer(card["source"], device="cpu", model_kwargs={"dtype": "float32"})
+    plain, factors = model.encode(TEXTS), load_file(adapters.file(name))
+    for layer, module in model.transformers_model.named_modules():
+        if f"{layer}.up" in factors:
+            module.weight.data += factors[f"{layer}.up"].float() @ factors[f"{layer}.down"].float()
+    vectors = Embedder(name).passages(TEXTS)
+    assert (vectors * model.encode(TEXTS)).sum(axis=1).min() > 0.98 > (vectors * plain).sum(axis=1).min()
+
+
+def test_the_adapter_that_stored_vectors_depend_on_never_changes():
+    assert hashlib.sha256(adapters.file("workplace-embedder-1").read_bytes()).hexdigest().startswith("75b08da7c7452b24")
 
 
 @pytest.mark.parametrize("task", ["embed", "rerank", "tag"])

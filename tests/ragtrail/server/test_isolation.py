@@ -60,6 +60,8 @@ def requests(site, values):
         "/v1/review/{item}": [{"action": "drop"}],
         "/v1/erase": [{"document": values["name"]}, {"subject": "Kingfisher"}],
         "/v1/verify": [{}],
+        "/v1/conflicts/{conflict}/supersede": [{"side": 1}],
+        "/v1/rights/refresh": [{}, {"sources": ["docs"]}],
         "/v1/verified": [{"question": QUESTION, "answer": "None.", "document": values["name"]}],
         "/v1/verified/{verified_id}/confirm": [{}],
         "/v1/changes/read": [{"changes": ["none"]}],
@@ -77,6 +79,7 @@ def requests(site, values):
     known = values | {
         "model": "ragtrail",
         "change": "none",
+        "conflict": "none",
         "agent": "reader:awards",
         "table": "awards",
         "source": "docs",

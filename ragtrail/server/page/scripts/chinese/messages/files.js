@@ -3,6 +3,8 @@ export default {
   "not text in a known encoding": "不是已知编码的文本",
   "needs the {extra} extra": "需要安装 {extra} 组件",
   "protected by a password": "受密码保护",
+  "its markup is damaged or too deep": "其标记已损坏或嵌套过深",
+  "too large for {service} to export": "文件过大，{service} 无法导出",
   "protected by DRM": "受 DRM 保护",
   "its {what} nest too deeply to be read in full": "其中的{what}嵌套过深，无法完整读取",
   "parts": "各部分",

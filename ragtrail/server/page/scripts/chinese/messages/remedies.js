@@ -3,6 +3,8 @@ export default {
   "save it as {format}": "请另存为 {format}",
   "save the workbook as XLSX": "请将工作簿另存为 XLSX",
   "save a copy without one": "请另存一份不带密码的副本",
+  "edit and save the page in Confluence": "请在 Confluence 中编辑并保存该页面",
+  "split it": "请将其拆分",
   "use a copy without it": "请使用不受保护的副本",
   "flatten them, or save it as a PDF": "请减少嵌套，或另存为 PDF",
   "split the file or raise the source's limits.{setting}": "请拆分文件，或请运维人员调高 limits.{setting}",

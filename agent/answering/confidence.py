@@ -23,6 +23,7 @@ class Signals(NamedTuple):
     english_lead: float  # the same by the English embedder, which knows more everyday words; else zero
     sentence_lag: float  # by the cosine of the best sentence, which a long excerpt would dilute
     mentioned: float  # the share of the question's concepts, by weight
+    unnamed: float  # the share of its proper names that the excerpt's passage lacks
     asked: float  # the logarithm of the question's whole weight: a long one is never mentioned in full
     is_translated: float  # the excerpt is in the other language, so it can mention little
     bias: float = 1.0

@@ -19,7 +19,7 @@ from retrieval.passages import Passage
 from retrieval.search import Searcher
 from retrieval.wording import bridge
 from retrieval.wording.bridge import Wording
-from retrieval.wording.specifics import Specifics
+from retrieval.wording.specifics import Specifics, unnamed
 
 # These bound the models' work: the excerpts of so many hits are read, up to so many bytes, and a few compared.
 _HITS, _BYTES_TO_READ, _FINALISTS = 20, 12000, 12
@@ -115,6 +115,11 @@ def _mentioned(wording: Wording, excerpt: Excerpt) -> float:
     return wording.share_in(_restored(excerpt.passage, excerpt.titled))
 
 
+def _unnamed(question: str, excerpt: Excerpt) -> float:
+    passage = excerpt.passage
+    return unnamed(question, _restored(passage, f"{passage.document}\n{excerpt.titled}\n{passage.text}"))
+
+
 def _weighed(
     searcher: Searcher, identity: Identity, wording: Wording, also: Sequence[str], found: Sequence[Excerpt]
 ) -> list[tuple[Excerpt, Signals]]:
@@ -139,6 +144,7 @@ def _weighed(
         [english[text] - fmean(english.values()) if text in english else 0 for text in texts],
         _lags([max(cosines[text] for text in each.sentences) for each in finalists]),
         [_mentioned(wording, each) for each in finalists],
+        [_unnamed(wording.corrected, each) for each in finalists],
         [math.log1p(wording.weight)] * len(finalists),
         [is_chinese(each.text) != is_chinese(wording.corrected) for each in finalists],
         strict=True,

@@ -20,6 +20,7 @@ _DAY = re.compile(
                  | \b[a-z]{3,9}\.?\ \d\d?(?:st|nd|rd|th)?,?\ \d{4} )(?!\d)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_CAPITALISED = re.compile(r"(?<=[^.?!] )[A-Z][a-z]{2,}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +64,13 @@ def days(text: str) -> set[str]:
 
 def codes(text: str) -> set[str]:
     return {each.replace("-", "").casefold() for each in _CODE.findall(PLACEHOLDER.sub(" ", text))}
+
+
+def unnamed(question: str, text: str) -> float:
+    """The share of the question's proper names that the text lacks. A translation spells them differently."""
+    names = [] if question.istitle() or is_chinese(question) or is_chinese(text) else _CAPITALISED.findall(question)
+    said = phrases.key(text) if names else ""
+    return sum(phrases.key(name) not in said for name in names) / (len(names) or 1)
 
 
 def _has_person(name: str, text: str, people: Collection[str]) -> bool:

@@ -1,6 +1,7 @@
 """Following ragtrail.yaml while it is edited, and not taking a half-written file at its word."""
 
 import logging
+import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -25,7 +26,7 @@ class LiveSettings:
 
     def __init__(self, home: Path, copy: Path, *, despite_faults: bool = False) -> None:
         self._home, self._copy = home, copy
-        self._stamp = self._stamps()
+        self._stamp, self._reloading = self._stamps(), threading.Lock()
         self.problem: str | None = None
         try:
             self.current = self._good = self._load()
@@ -37,8 +38,14 @@ class LiveSettings:
 
     def reload(self, keys: Keys) -> None:
         """A broken file is reported. The last good settings stay, less the rights that the file clearly takes away."""
-        if (stamp := self._stamps()) == self._stamp:
+        if self._stamps() == self._stamp:
             return
+        with self._reloading:  # or a slow thread would put the older file back in force
+            if (stamp := self._stamps()) != self._stamp:
+                self._take_file(keys)
+                self._stamp = stamp
+
+    def _take_file(self, keys: Keys) -> None:
         try:
             self.current = self._good = self._load()
             self.problem = None
@@ -46,7 +53,6 @@ class LiveSettings:
         except UsageError as error:
             self.current, self.problem = self._less_removals(), str(error)
             logging.getLogger("ragtrail").error("%s (the last good configuration stays in force)", error)
-        self._stamp = stamp
 
     def remember(self, keys: Keys, *, even_if_cut: bool = False) -> None:
         if not self.problem and (even_if_cut or self.current.uncut is None) and self._data != self._whole():

@@ -91,12 +91,13 @@ def test_a_double_click_ends_one_conversation(visit, site):
     entries = tab.locator(".sessions li")
     entries.first.hover()
     count, aim = entries.count(), centre(entries.first.get_by_role("button"))
-    with requests_sent(tab, "DELETE") as ended:
+    with requests_sent(tab, "DELETE") as ended, requests_sent(tab, "POST") as restored:
         tab.mouse.click(*aim)
-        expect(entries).to_have_count(count - 1)
+        expect(entries.get_by_role("link")).to_have_count(count - 1)
+        expect(entries.first.get_by_role("button")).to_have_text("Undo")
         tab.mouse.down(click_count=2)
         tab.mouse.up(click_count=2)
-    assert len(ended) == 1
+    assert (len(ended), restored) == (1, [])
 
 
 @pytest.mark.parametrize(

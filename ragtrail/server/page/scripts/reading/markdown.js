@@ -5,8 +5,6 @@ import { t } from "../language.js";
 import { table } from "../parts.js";
 import { PSEUDONYM } from "./pseudonyms.js";
 
-export { masked } from "./pseudonyms.js";
-
 // The bounds keep a line full of unclosed marks from taking quadratic time.
 const INLINE = new RegExp(
   [

@@ -24,8 +24,12 @@ export function historyView(me, name) {
   return h("div.page", backLink("#/ask", t("Ask")), content);
 }
 
-function head({ document, owner, readers, state, moved_to }) {
-  const about = facts(t("Owner {name}", { name: owner }), readers && t("Readers: {names}", { names: readerNames(readers) }));
+function head({ document, owner, readers, has_rights, state, moved_to }) {
+  const about = facts(
+    t("Owner {name}", { name: owner }),
+    readers && t("Readers: {names}", { names: readerNames(readers) }),
+    readers && has_rights && t("As far as the source's own permissions allow"),
+  );
   return h("header.spread", h("div", h("h1.asked", document), about), moved_to ? badge("plain", t("Renamed")) : state !== "present" && stateBadge(state));
 }
 

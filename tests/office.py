@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,16 @@ from ragtrail import cli
 from ragtrail.api.hosting import for_a_model
 
 COMMAND = str(Path(sys.executable).parent / "ragtrail")
+_SEARCH = """
+import json, pathlib, sys
+
+values, found = json.load(sys.stdin), []
+for path in pathlib.Path(sys.argv[1]).rglob("*"):
+    if path.is_file():
+        data = path.read_bytes().lower()
+        found += [(path.name, value) for value in values if value.encode().lower() in data]
+print(json.dumps(found))
+"""
 
 
 @dataclass
@@ -122,13 +133,14 @@ class Office:
         return outcome.json
 
     def files_holding(self, *values, folder=None):
-        """Search every byte of the state folder, blind to letter case. Returns (file, value) pairs."""
-        found = []
-        for path in (folder or self.home / ".ragtrail").rglob("*"):
-            if path.is_file():
-                data = path.read_bytes().lower()
-                found += [(path.name, value) for value in values if value.encode().lower() in data]
-        return found
+        """Search every byte of the state folder, blind to letter case. Returns (file, value) pairs.
+
+        In a process of its own: closing a file drops all of a process's locks on it, SQLite's too. The next command
+        would then take itself for the catalog's last user, and delete the log that this process still writes to.
+        """
+        command = [sys.executable, "-I", "-S", "-c", _SEARCH, folder or self.home / ".ragtrail"]
+        done = subprocess.run(command, input=json.dumps(values), stdout=subprocess.PIPE, text=True, check=True)
+        return [tuple(pair) for pair in json.loads(done.stdout)]
 
     def close(self):
         if self._base:

@@ -10,8 +10,12 @@ LEAVE = {"question": "How many days of annual leave do employees get?"}
 
 
 def events(response):
-    blocks = [dict(line.split(": ", 1) for line in block.splitlines()) for block in response.text.split("\n\n")[:-1]]
-    return [(block["event"], json.loads(block["data"])) for block in blocks]
+    """A line that begins with a colon is a comment, which keeps a slow stream alive."""
+    blocks = [
+        dict(line.split(": ", 1) for line in block.splitlines() if not line.startswith(":"))
+        for block in response.text.split("\n\n")[:-1]
+    ]
+    return [(block["event"], json.loads(block["data"])) for block in blocks if block]
 
 
 def test_search_gives_what_the_package_gives(site):

@@ -31,7 +31,8 @@ def anas(site):
         site.office.json("table", "run", "awards")
         said = {"question": "Who signs off awards?", "answer": "The Wombat board.", "document": "docs/pay/bonus.md"}
         verified = site("ana").post("/v1/verified", json=said).json()["id"]
-        gap = next(each for each in site("ana").get("/v1/gaps").json()["gaps"] if "Wombat" in each["questions"][0])
+        gaps = site("ana").get("/v1/gaps").json()["gaps"]  # other tests' like questions share the gap
+        [gap] = (each for each in gaps if asked["question"] in each["questions"])
         yield _names(site, answer) | {"verified_id": verified, "gap": gap["id"]}
         site("ana").delete(f"/v1/verified/{verified}").raise_for_status()
     file.unlink()

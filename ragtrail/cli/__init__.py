@@ -53,7 +53,8 @@ def application(wanted: str | None = None) -> typer.Typer:
     )
     for name in _MODULES:
         app.add_typer(commands := import_module(f"{__name__}.{name}").app)
-        if any(wanted == (each.name or each.callback.__name__) for each in commands.registered_commands):
+        names = [each.name or each.callback.__name__ for each in commands.registered_commands]
+        if wanted in ([commands.info.name] if commands.info.name else names):  # a group's commands are not at the top
             break
     return app
 

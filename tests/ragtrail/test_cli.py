@@ -125,3 +125,12 @@ def test_an_unreachable_model_hub_is_named(office, tmp_path):
 
 def test_the_version_is_that_of_the_installed_package(company):
     assert company.run("--version").out == f"ragtrail {version('ragtrail')}\n"
+
+
+def test_each_command_is_found_when_it_alone_is_wanted():
+    from typer.main import get_command
+
+    from ragtrail.cli import application
+
+    names = get_command(application()).commands
+    assert [name for name in names if name not in get_command(application(name)).commands] == []

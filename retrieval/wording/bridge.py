@@ -83,6 +83,7 @@ def bridged(question: str, sample: Sequence[Passage], glossary: Glossary) -> Wor
         return counts[phrases.key(word).strip()] + any(phrases.entry(word) in each for each in sources)
 
     text = spelling.corrected(simplified(question), commonness, lambda word: phrases.key(word) in names)
+    text = specifics.with_codes_as_in(text, "\n".join(texts))
     known = [
         each._replace(synonyms=[term for term in each.synonyms if _frequency([phrases.key(term)], keys)])
         for each in _known_phrases(text, sources)

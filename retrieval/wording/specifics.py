@@ -63,7 +63,21 @@ def days(text: str) -> set[str]:
 
 
 def codes(text: str) -> set[str]:
-    return {each.replace("-", "").casefold() for each in _CODE.findall(PLACEHOLDER.sub(" ", text))}
+    return set(_spellings(text))
+
+
+def with_codes_as_in(question: str, text: str) -> str:
+    """The reranker does not see that hx4130 is HX-4130."""
+    spellings = _spellings(text) if _CODE.search(question) else {}
+    return _CODE.sub(lambda code: spellings.get(_bare(code[0]), code[0]), question)
+
+
+def _spellings(text: str) -> dict[str, str]:
+    return {_bare(each): each for each in _CODE.findall(PLACEHOLDER.sub(" ", text))}
+
+
+def _bare(code: str) -> str:
+    return code.replace("-", "").casefold()
 
 
 def unnamed(question: str, text: str) -> float:

@@ -56,3 +56,13 @@ def test_amounts_and_years_are_no_codes():
 def test_a_surname_may_be_the_person_but_a_namesake_is_not():
     asked = Specifics.of("Where is John Clark?", ["John Clark"], [])
     assert asked.are_in("Clark sits here.", ["Clark"]) and not asked.are_in("John Novak sits here.", ["John Novak"])
+
+
+def test_a_code_is_spelt_as_the_documents_spell_it():
+    assert specifics.with_codes_as_in("is hx4130 or hx4131 sold", "Model HX-4130") == "is HX-4130 or hx4131 sold"
+
+
+def test_only_proper_names_that_a_text_in_the_same_language_lacks_count_against_it():
+    question = "Is the Oslo office open in August?"
+    assert [specifics.unnamed(question, text) for text in ("Oslo, august", "Oslo", "办公室八月开放")] == [0, 0.5, 0]
+    assert specifics.unnamed("Is The Office Open", "closed") == 0

@@ -19,7 +19,7 @@ _MOST_NAMED = 3
 
 
 def added(task: Task, draft: Draft) -> Draft:
-    """A note for each other document, unless the answer has already named it as another edition."""
+    """A note for each other document, unless the answer has already named it, or its words, as another edition."""
     if not draft.citations:
         return draft
     found = list(_against(task, draft.citations))
@@ -30,7 +30,8 @@ def added(task: Task, draft: Draft) -> Draft:
         pair = frozenset((citations[number - 1].document_id, other.document_id))
         if pair & editions or pair in named or validities[other.document_id].has_ended(now().date()):
             continue
-        if len(named) < _MOST_NAMED:
+        is_repeated = any(other.text in each.text for each in citations if each.document_id in editions)
+        if not is_repeated and len(named) < _MOST_NAMED:
             named.add(pair)
             marks = {"mark": phrase("[{}]", number), "other": phrase("[{}]", _cite(citations, other))}
             draft = draft.noting(say("conflicts", task.question.typed, document=other.document, **marks))

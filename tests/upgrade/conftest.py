@@ -36,7 +36,9 @@ def old(request, open_office, tmp_path_factory):
         else:
             _restore(office, folder / "earlier.backup")
         with serving(office) as site:
-            yield SimpleNamespace(office=office, site=site, model=model, **facts)
+            yield SimpleNamespace(
+                office=office, site=site, model=model, is_restored=request.param == "restored", **facts
+            )
 
 
 def _move_in(office, home):
@@ -60,8 +62,8 @@ def _restore(office, backup):
     shutil.rmtree(office.home / ".ragtrail")
     _keep_calls_recent(backup)
     restored = office.json("restore", backup)
-    # The one chunk is that from which a repeated erasure takes a name.
-    assert (restored["erasures_repeated"], restored["chunks_embedded"]) == (3, 1)
+    # All chunks are embedded, since the default embedder is another.
+    assert (restored["erasures_repeated"], restored["chunks_embedded"]) == (3, 11)
 
 
 def _keep_calls_recent(catalog):

@@ -110,8 +110,11 @@ def test_a_waiting_call_can_be_approved_and_no_earlier_one_runs_again(old):
 
 def test_an_unchanged_sync_changes_nothing_and_brings_nothing_erased_back(old):
     batches = old.office.json("sync")["batches"]
-    counts = {each[name] for each in batches for name in ("added", "changed", "deleted", "failed", "chunks_embedded")}
+    counts = {each[name] for each in batches for name in ("added", "changed", "deleted", "failed")}
     assert (len(batches), counts) == (3, {0})
+    # The default embedder is another, so each chunk is embedded once: now, or by the restore.
+    assert sum(each["chunks_embedded"] for each in batches) == (0 if old.is_restored else 11)
+    assert {each["chunks_embedded"] for each in old.office.json("sync")["batches"]} == {0}
     assert "handbook/bonus.md" not in found(old, "owen", "bonus pool")
     assert old.office.json("verify")["ok"]
 

@@ -29,6 +29,8 @@ ALLOWED = {
         "agent/specialists/specialist.py",
         "agent/tables/extracting/prose.py",
         "agent/tools/approvals/outcomes.py",
+        "agent/tools/approvals/telling.py",  # only the id of a call
+        "governance/audit/answers.py",  # an answer as it was stored
         "agent/tools/approvals/queueing.py",
     },
 }
@@ -58,7 +60,7 @@ def sample(
     fact._replace(text=raw)  # refused
     memory.remember(other, other, "", raw)  # refused
     rating._replace(comment=raw)  # refused
-    tool_calls.set_outcome(other, other, "done", raw)  # refused
+    tool_calls.set_outcome(other, other, "done", raw, None)  # refused
     decision._replace(corrections={"name": raw})  # refused
     embedder.passages([raw])  # refused
     model.chat([{"role": "user", "content": raw}])  # refused

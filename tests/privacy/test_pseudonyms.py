@@ -164,8 +164,9 @@ def test_the_next_sync_scrubs_what_a_changed_detector_finds(open_office, monkeyp
             earlier.setattr("privacy.scrubber.VERSION", "earlier")
             earlier.setattr("privacy.detection.detector.labelled", lambda layout: [])
             office.sync()
-        assert office.files_holding("July 1991")
+        assert "July 1991" in office.json("show", "docs/lease.md")["text"]
         office.sync()
+        assert "July 1991" not in office.json("show", "docs/lease.md")["text"]
         assert not office.files_holding("July 1991")
 
 

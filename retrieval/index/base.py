@@ -64,7 +64,8 @@ def as_filter(library: Any, where: Where) -> Any:
 
 
 def point_id(found: Any) -> str:
-    return found.id.hex if isinstance(found.id, UUID) else str(found.id).replace("-", "")
+    given = found.id  # Edge builds a new UUID at each access
+    return given.hex if isinstance(given, UUID) else str(given).replace("-", "")
 
 
 def as_point(found: Any) -> Point:

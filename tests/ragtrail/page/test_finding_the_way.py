@@ -48,7 +48,7 @@ def test_a_conversation_outlasts_a_look_at_its_trail_and_its_expiry(visit, site)
     with site.office.catalog.write() as db:
         db.execute(sa.update(sessions).filter_by(id=session).values(used=now().replace(year=2020, day=1)))
     tab.reload()
-    expect(tab.locator(".turns")).to_contain_text(re.compile("180 euros.*from a while ago"))
+    expect(tab.locator(".turns")).to_contain_text(re.compile("180 euros.*from a while ago", re.DOTALL))
     tab.type_question(LEAVE)
     expect(tab.locator(".answer-text")).to_contain_text(["25 days"])
     expect(tab.locator(".question")).to_have_text([LEAVE])

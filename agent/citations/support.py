@@ -19,7 +19,7 @@ _WHOLE, _NEAR, _REVERSED, _NO_CONTRADICTION = 0.2, 0.5, 0.3, -5.0
 _APPLIED, _STRANGE_NAME = 1.5, 2.0
 # The model scores a paraphrase no higher than some unrelated sentences, so a claim that shares words with its source
 # has a lower bar than one that does not.
-_HOPELESS, _LIKELY_IF_RELATED, _LIKELY, _SURE = -2.5, -0.1, 1.0, 4.0
+_HOPELESS, _LIKELY_IF_RELATED, _LIKELY, _SURE = -2.5, -0.3, 0.5, 4.0
 _RELATED_SHARE = 0.3
 _CLOSEST_SENTENCES, _MOST_BYTES = 2, 1400
 # What makes a question of the statement that a bare yes or no is about.

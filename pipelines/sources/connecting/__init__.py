@@ -4,7 +4,7 @@ from catalog.access.synced.principals import EVERYONE, AnyOf, Principal, Rights,
 from catalog.settings.base import Secret, Section
 from pipelines.parsers import UnreadableError
 from pipelines.sources.base import Entry
-from pipelines.sources.connecting.contract import Connector, ConnectorWithRights, Group, Person, gap, named
+from pipelines.sources.connecting.contract import Connector, ConnectorWithRights, Group, Person, gap, named, named_file
 from pipelines.sources.connecting.http import Http, ServiceError
 from pipelines.sources.selection import left_out
 
@@ -27,4 +27,5 @@ __all__ = [
     "gap",
     "left_out",
     "named",
+    "named_file",
 ]

@@ -106,3 +106,9 @@ def named(title: str, id: str | None = None, suffix: str = "") -> str:
     """One part of a path. The id keeps apart two things of one title, also when one takes the other's place."""
     name = " ".join(re.sub(r"[/\\]", "-", printable(title)).split())[:_LONGEST_NAME].strip(". ") or "untitled"
     return name + ("" if id is None else f" [{hashlib.sha256(id.encode()).hexdigest()[:8]}]") + suffix
+
+
+def named_file(name: str, id: str) -> str:
+    """`named`, for a file whose own name may end in its suffix."""
+    stem, suffix, *_ = *re.split(r"(\.[A-Za-z0-9]{1,10})$", name), ""
+    return named(stem, id, suffix)

@@ -26,6 +26,7 @@ from pipelines.sources.connecting import (
     gap,
     left_out,
     named,
+    named_file,
 )
 from pipelines.sources.connectors.confluence import storage
 from pipelines.sources.connectors.confluence.api import LICENSED, Api
@@ -152,14 +153,23 @@ class Confluence(ConnectorWithRights[Options]):
             if attachment.container in containers:
                 yield self._attachment(attachment, *containers[attachment.container])
             else:
-                yield left_out(f"{folder}/{_file_name(attachment)}", "not attached to a current page or blog post")
+                yield left_out(
+                    f"{folder}/{named_file(attachment.title, attachment.id)}",
+                    "not attached to a current page or blog post",
+                )
 
     def _post(self, post: Post, stem: str, rights: Rights | None) -> Entry:
         return self._entry(post, f"{stem}.html", f"{post.type} {post.id}", rights, dialect=storage.VERSION)
 
     def _attachment(self, attachment: Attachment, folder: str, rights: Rights | None) -> Entry:
         handle = f"attachment {self._api.download_path(attachment)}"
-        return self._entry(attachment, f"{folder}/{_file_name(attachment)}", handle, rights, size=attachment.size or 0)
+        return self._entry(
+            attachment,
+            f"{folder}/{named_file(attachment.title, attachment.id)}",
+            handle,
+            rights,
+            size=attachment.size or 0,
+        )
 
     def _entry(
         self, content: Content, path: str, handle: str, rights: Rights | None, size: int = 0, dialect: int = 0
@@ -169,11 +179,6 @@ class Confluence(ConnectorWithRights[Options]):
         stamp = f"{content.version} {changed.isoformat()} {dialect}"
         link = f"{self._site}/{content.address.lstrip('/')}"
         return Entry(path, stamp, size, changed, handle=handle, title=content.title, link=link, rights=rights)
-
-
-def _file_name(attachment: Attachment) -> str:
-    stem, suffix, *_ = *re.split(r"(\.[A-Za-z0-9]{1,10})$", attachment.title), ""
-    return named(stem, attachment.id, suffix)
 
 
 def _split(values: Iterable[str]) -> list[str]:

@@ -23,6 +23,7 @@ from pipelines.sources.connecting import (
     gap,
     left_out,
     named,
+    named_file,
 )
 from pipelines.sources.connectors.feishu import content, directory, rights, tree
 from pipelines.sources.connectors.feishu.api import Api
@@ -139,8 +140,7 @@ def _against(node: Node) -> str | None:
 def _file_name(node: Node) -> str:
     if node.obj_type in EXPORTED_AS:
         return named(node.title, node.node_token, f".{EXPORTED_AS[node.obj_type]}")
-    stem, suffix, *_ = *re.split(r"(\.[A-Za-z0-9]{1,10})$", node.title), ""
-    return named(stem, node.node_token, suffix)
+    return named_file(node.title, node.node_token)
 
 
 @contextmanager

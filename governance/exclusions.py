@@ -9,7 +9,7 @@ from catalog.store import Catalog
 from privacy import vault
 from privacy.scrubber import Scrubber
 from ragtrail.common.errors import NotFoundError
-from ragtrail.results.status import ExcludedFile, ExcludedFiles
+from ragtrail.results.documents.status import ExcludedFile, ExcludedFiles
 
 
 def page(catalog: Catalog, identity: Identity, source: str, limit: int, offset: int) -> ExcludedFiles:

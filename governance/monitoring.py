@@ -14,7 +14,7 @@ from catalog.schema.knowledge import documents, sources
 from catalog.store import Catalog
 from ragtrail.common import space
 from ragtrail.common.errors import UnavailableError
-from ragtrail.results.serving import AnswerCount, Figures, Health, SourceFigures
+from ragtrail.results.serving.server import AnswerCount, Figures, Health, SourceFigures
 from retrieval.projection import Projection
 
 

@@ -18,8 +18,8 @@ from catalog.schema import audit
 from catalog.schema.base import now
 from catalog.store import Catalog
 from ragtrail.common.errors import NotFoundError, UsageError
-from ragtrail.results.review import Decisions, ReferredQuestion, ReviewedCall, ReviewItems
-from ragtrail.results.tables import DecidedRecord, RecordDecision, Value, WaitingRecord
+from ragtrail.results.documents.tables import DecidedRecord, RecordDecision, Value, WaitingRecord
+from ragtrail.results.governance.review import Decisions, ReferredQuestion, ReviewedCall, ReviewItems
 
 Outcome = ReviewedCall | ReferredQuestion | DecidedRecord
 

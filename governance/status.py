@@ -17,7 +17,7 @@ from catalog.schema.knowledge import Batch, Source, batches, contents, documents
 from catalog.store import Catalog
 from governance import synced_rights
 from governance.alerts.conditions import retired_sources
-from ragtrail.results.status import Problem, ReaderRule, SourceStatus, SourceSummary
+from ragtrail.results.documents.status import Problem, ReaderRule, SourceStatus, SourceSummary
 from retrieval.likeness import near_groups
 
 

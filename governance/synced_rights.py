@@ -16,8 +16,8 @@ from catalog.keys import Keys
 from catalog.schema.knowledge import Document, Source, documents, sources
 from catalog.schema.synced import StoredPrincipal, principals
 from catalog.store import Catalog
-from ragtrail.results.access import AccessCheck, AccessExplanation
-from ragtrail.results.status import RightsStatus
+from ragtrail.results.documents.access import AccessCheck, AccessExplanation
+from ragtrail.results.documents.status import RightsStatus
 
 Held = dict[str, StoredPrincipal]
 

@@ -26,7 +26,7 @@ from pipelines.preview import preview
 from pipelines.steps import listing
 from pipelines.tables import updating
 from ragtrail.common.errors import RagtrailError, UsageError, describe
-from ragtrail.results.sources import BatchSummary, Synced, SyncFailure
+from ragtrail.results.documents.sources import BatchSummary, Synced, SyncFailure
 from retrieval.projection import Projection
 
 

@@ -11,7 +11,7 @@ from catalog.schema.base import now
 from catalog.settings.agents import Limits
 from catalog.store import Catalog
 from governance.audit import ratings
-from ragtrail.results.usage import Budget, BudgetState, Day, Month, Usage
+from ragtrail.results.agents.usage import Budget, BudgetState, Day, Month, Usage
 
 _RATES = {
     "answer_rate": ("answered", "questions"),

@@ -13,7 +13,7 @@ from pipelines.sources.opening import open_with_state
 from pipelines.steps.fetching import file_hash
 from pipelines.steps.listing import Listed, survey
 from ragtrail.common.text.characters import printable
-from ragtrail.results.sources import BatchSummary, Outcome, PlannedFile
+from ragtrail.results.documents.sources import BatchSummary, Outcome, PlannedFile
 
 
 def preview(catalog: Catalog, name: str) -> BatchSummary:

@@ -12,7 +12,7 @@ from catalog.store import Catalog
 from pipelines.sources.opening import open_with_state
 from pipelines.steps import listing, mirroring
 from ragtrail.common.errors import describe
-from ragtrail.results.sources import Refreshed, RefreshedSource
+from ragtrail.results.documents.sources import Refreshed, RefreshedSource
 from retrieval.projection import Projection
 
 

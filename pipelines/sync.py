@@ -12,7 +12,7 @@ from catalog.schema.knowledge import Counts, Step, batches, sources
 from catalog.store import Catalog
 from pipelines.batch import Batch, add_counts
 from pipelines.steps import chunks, deduplication, listing, publishing, scrubbing
-from ragtrail.results.sources import BatchSummary
+from ragtrail.results.documents.sources import BatchSummary
 from retrieval.projection import Projection
 
 STEPS: dict[Step, Callable[[Batch, Projection], Counts]] = {

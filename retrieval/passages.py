@@ -26,7 +26,7 @@ from ragtrail.common.errors import UsageError
 from ragtrail.common.text.characters import PLACEHOLDER, printable
 from ragtrail.common.text.scrubbed import ScrubbedText
 from ragtrail.results import questions as results
-from ragtrail.results.documents import Highlight
+from ragtrail.results.documents.versions import Highlight
 
 #: In characters. Only white space lies between two passages of a section.
 WIDEST_GAP = 8

@@ -15,7 +15,7 @@ from catalog.schema.knowledge import chunks, contents, documents, versions
 from catalog.schema.notices import outdated_answers
 from catalog.store import Catalog
 from ragtrail.common.errors import NotFoundError
-from ragtrail.results.audit import State
+from ragtrail.results.governance.audit import State
 from retrieval import passages
 from retrieval.passages import Passage, Stored
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from agent.conflicts.claims import Claim, Denial, share, terms, weight
 from agent.conflicts.figures import Figure
 from agent.conflicts.roles import PLACE
-from ragtrail.results.conflicts import Difference
+from ragtrail.results.governance.conflicts import Difference
 
 _DENIED_SHARE, _TELLING_WORDS = 0.5, 3
 _KNOWN_SHARE = 0.5

@@ -11,7 +11,7 @@ from catalog.keys import Keys
 from catalog.schema.base import now
 from catalog.store import Catalog
 from ragtrail.common.text.scrubbed import derived
-from ragtrail.results.conflicts import Difference
+from ragtrail.results.governance.conflicts import Difference
 from retrieval.passages import Passage
 from retrieval.search import Searcher
 from retrieval.validity import file_title

@@ -16,7 +16,7 @@ from privacy import questions
 from ragtrail.common.text.characters import PLACEHOLDER
 from ragtrail.common.text.questions import LONGEST_QUESTION
 from ragtrail.common.text.scrubbed import EMPTY, ScrubbedText
-from ragtrail.results.conversations import SessionSummary
+from ragtrail.results.agents.conversations import SessionSummary
 from retrieval import versions
 from retrieval.passages import for_display
 

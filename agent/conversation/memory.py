@@ -18,7 +18,7 @@ from inference import models
 from privacy import vault
 from ragtrail.common.errors import NotFoundError, TooLargeError
 from ragtrail.common.text.scrubbed import ScrubbedText, rewritten
-from ragtrail.results import conversations as results
+from ragtrail.results.agents import conversations as results
 from retrieval.index import Point, open_index
 from retrieval.model_questions import embedded
 from retrieval.model_text import embeddable

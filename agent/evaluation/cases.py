@@ -21,7 +21,7 @@ from privacy.scrubber import Scrubber
 from ragtrail.common.errors import NotFoundError, UsageError
 from ragtrail.common.text.characters import PLACEHOLDER
 from ragtrail.common.text.questions import checked
-from ragtrail.results.evaluation import CaseKind
+from ragtrail.results.agents.evaluation import CaseKind
 from ragtrail.results.questions import Status
 
 

@@ -12,8 +12,8 @@ from catalog.store import Catalog
 from catalog.verified import stored
 from privacy import questions
 from ragtrail.common.errors import UsageError
-from ragtrail.results.audit import Audit
-from ragtrail.results.evaluation import AddedCase
+from ragtrail.results.agents.evaluation import AddedCase
+from ragtrail.results.governance.audit import Audit
 
 _EARLIER_QUESTIONS = 3
 #: Some keys of a case, as its file has them.

@@ -21,7 +21,7 @@ from catalog.store import Catalog
 from ragtrail.common import progress
 from ragtrail.common.errors import NotFoundError, UnavailableError, UsageError
 from ragtrail.common.files import write_atomically
-from ragtrail.results.evaluation import CaseResult, Evaluation
+from ragtrail.results.agents.evaluation import CaseResult, Evaluation
 
 _CHECKS = ("retrieval", "citation", "answer", "tools", "forbidden", "judge")
 _NO_VERDICT = {"unavailable": "the language model is unavailable", "budget": "the tenant's token budget is spent"}

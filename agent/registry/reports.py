@@ -15,7 +15,7 @@ from catalog.keys import Keys
 from catalog.schema.agents import AgentVersion
 from catalog.store import Catalog
 from catalog.tables.declaration import Table, declared
-from ragtrail.results import agents as results
+from ragtrail.results.agents import registry as results
 
 
 def _configured(catalog: Catalog, identity: Identity) -> dict[str, AgentSpec]:

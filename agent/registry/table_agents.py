@@ -6,7 +6,7 @@ from agent.tables.extracting.prose import PROMPT
 from catalog.store import Catalog
 from catalog.tables.declaration import VERSION, Table
 from ragtrail.common.errors import UsageError
-from ragtrail.results.tables import Job
+from ragtrail.results.documents.tables import Job
 
 
 def version_at_work(catalog: Catalog, table: Table, job: Job) -> int:

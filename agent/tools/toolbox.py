@@ -20,7 +20,7 @@ from ragtrail.common.errors import UsageError
 from ragtrail.common.text.characters import PLACEHOLDER
 from ragtrail.common.text.replacing import replacer
 from ragtrail.common.text.scrubbed import ScrubbedText, phrase
-from ragtrail.results.review import CallArguments
+from ragtrail.results.governance.review import CallArguments
 from retrieval import passages
 
 

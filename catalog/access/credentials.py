@@ -16,7 +16,7 @@ from catalog.schema.doors import Credential, SignOn, credentials
 from catalog.store import Catalog
 from ragtrail.common.errors import NotFoundError
 from ragtrail.common.text.characters import printable
-from ragtrail.results.people import CredentialKind as Kind
+from ragtrail.results.serving.people import CredentialKind as Kind
 
 _ALIVE = credentials.c.expires.is_(None) | (credentials.c.expires > sa.bindparam("now", callable_=now))
 _FIND = sa.select(credentials).where(credentials.c.digest == sa.bindparam("digest"), _ALIVE)

@@ -11,7 +11,7 @@ from catalog.schema.agents import ToolCall, tool_calls
 from catalog.schema.audit import answer_texts, answers
 from catalog.schema.base import now
 from ragtrail.common.text.scrubbed import ScrubbedText
-from ragtrail.results.review import CallState
+from ragtrail.results.governance.review import CallState
 
 #: Approved, with no outcome yet.
 UNSETTLED = ("running", "unknown")

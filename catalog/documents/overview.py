@@ -7,7 +7,7 @@ from catalog.documents.freshness import is_fresh
 from catalog.documents.indexes import SERVED
 from catalog.schema.knowledge import documents, sources
 from catalog.store import Catalog
-from ragtrail.results.status import SourceSummary
+from ragtrail.results.documents.status import SourceSummary
 
 
 def summaries(catalog: Catalog, identity: Identity) -> list[SourceSummary]:

@@ -18,7 +18,7 @@ from catalog.schema.erasure import Erasure, Marks, erasures
 from catalog.schema.knowledge import batch_files, documents, versions
 from catalog.store import Catalog
 from ragtrail.common.errors import RagtrailError
-from ragtrail.results.governance import ErasureKind
+from ragtrail.results.governance.upkeep import ErasureKind
 
 _MARKS = (
     sa.select(erasures.c.marks)

@@ -11,8 +11,8 @@ from catalog.schema.agents import ToolCall
 from catalog.schema.audit import answer_texts, answers
 from catalog.schema.base import now
 from catalog.schema.notices import Notice, answer_channels, notices
-from ragtrail.results.notices import NoticeKind
-from ragtrail.results.review import CallState
+from ragtrail.results.governance.review import CallState
+from ragtrail.results.owners.notices import NoticeKind
 
 #: What an asker hears of a tool call that has reached each state.
 CALL_KINDS: dict[CallState, NoticeKind] = {

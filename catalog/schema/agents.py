@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from catalog.schema.base import Big, Indexed, Key, column, table
 from ragtrail.common.text.scrubbed import ScrubbedText
-from ragtrail.results.review import CallArguments, CallState
+from ragtrail.results.governance.review import CallArguments, CallState
 
 
 class Place(NamedTuple):

@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 import sqlalchemy as sa
 
 from catalog.schema.base import Indexed, Key, child_of, column, table
-from ragtrail.results.conflicts import ConflictState, Difference
+from ragtrail.results.governance.conflicts import ConflictState, Difference
 
 
 class Comparison(NamedTuple):

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from catalog.schema.base import Indexed, Key, child_of, column, table
 from ragtrail.common.text.scrubbed import ScrubbedText
-from ragtrail.results.people import CredentialKind
+from ragtrail.results.serving.people import CredentialKind
 
 
 class SignOn(TypedDict):

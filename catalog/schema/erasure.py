@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import NamedTuple, TypedDict, final
 
 from catalog.schema.base import Key, table
-from ragtrail.results.governance import ErasureKind
+from ragtrail.results.governance.upkeep import ErasureKind
 
 
 @final

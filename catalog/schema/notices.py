@@ -6,8 +6,8 @@ from typing import Annotated, NamedTuple
 import sqlalchemy as sa
 
 from catalog.schema.base import Indexed, Key, child_of, column, table
-from ragtrail.results.documents import Reason
-from ragtrail.results.notices import NoticeKind
+from ragtrail.results.documents.versions import Reason
+from ragtrail.results.owners.notices import NoticeKind
 
 #: Begins a `change` that is no digest of the sentences, because those were rewritten or are gone.
 UNCOMPARED = "-"

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from catalog.schema.base import Indexed, Key, child_of, column, table
 from ragtrail.common.text.scrubbed import ScrubbedText
-from ragtrail.results.tables import HandoffState, Job, RecordState, Value
+from ragtrail.results.documents.tables import HandoffState, Job, RecordState, Value
 
 Action = Literal["correct", "accept", "drop", "prefer"]  # prefer only settles a conflict
 Corrected = ScrubbedText | int | float | bool | None

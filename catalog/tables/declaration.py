@@ -14,7 +14,7 @@ from catalog.schema.knowledge import documents
 from catalog.settings.base import suggestion
 from catalog.store import Catalog
 from ragtrail.common.errors import NotFoundError
-from ragtrail.results.tables import Value
+from ragtrail.results.documents.tables import Value
 
 #: Change this whenever the same document would give other rows: every table is then filled again.
 VERSION = "1"

@@ -11,7 +11,7 @@ from catalog.schema.base import now
 from catalog.schema.tables import Handoff, HandoffDocument, Outcome, Signature, handoff_documents, handoffs
 from catalog.tables import backlog
 from catalog.tables.declaration import Table
-from ragtrail.results.tables import HandoffState
+from ragtrail.results.documents.tables import HandoffState
 
 _ENTRY = handoff_documents.c
 

@@ -12,7 +12,7 @@ from catalog.documents.indexes import SERVED
 from catalog.schema.knowledge import Batch, batches, documents, versions
 from catalog.schema.tables import Cell, TableRecord, table_decisions, table_records
 from catalog.tables.declaration import Table
-from ragtrail.results.tables import RecordState, Value
+from ragtrail.results.documents.tables import RecordState, Value
 
 _AT = table_records.c
 

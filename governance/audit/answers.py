@@ -20,7 +20,7 @@ from governance.verified import marks
 from privacy import vault
 from ragtrail.common.errors import NotFoundError
 from ragtrail.common.text.scrubbed import trusted
-from ragtrail.results.audit import Audit, Moved, RemovedPassage, SeenPassage, SyncBatch
+from ragtrail.results.governance.audit import Audit, Moved, RemovedPassage, SeenPassage, SyncBatch
 from ragtrail.results.steps import Step
 from retrieval import passages, versions
 from retrieval.passages import Passage

@@ -11,7 +11,7 @@ from catalog.documents import indexes
 from catalog.schema.agents import Place
 from catalog.schema.knowledge import chunks, documents, versions
 from catalog.store import Catalog
-from ragtrail.results.audit import Moved, State
+from ragtrail.results.governance.audit import Moved, State
 from retrieval.versions import state, with_versions
 
 

@@ -23,7 +23,7 @@ from governance.audit.searching import Search
 from governance.audit.visibility import Recorded
 from ragtrail.common.errors import NotFoundError
 from ragtrail.common.text.characters import PLACEHOLDER
-from ragtrail.results.audit import AuditLog, CitedVersion, LogRecord, PastAnswer, PastAnswers, State
+from ragtrail.results.governance.audit import AuditLog, CitedVersion, LogRecord, PastAnswer, PastAnswers, State
 from retrieval import versions
 from retrieval.passages import Passage, for_display
 

@@ -21,8 +21,8 @@ from privacy import questions
 from ragtrail.common.errors import NotFoundError, TooLargeError
 from ragtrail.common.text.questions import LONGEST_QUESTION
 from ragtrail.common.text.scrubbed import EMPTY
-from ragtrail.results.audit import Rated, Rating, Verdict
-from ragtrail.results.usage import RatingCounts, Ratings
+from ragtrail.results.agents.usage import RatingCounts, Ratings
+from ragtrail.results.governance.audit import Rated, Rating, Verdict
 
 LONGEST_COMMENT = LONGEST_QUESTION
 

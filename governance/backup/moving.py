@@ -13,7 +13,7 @@ from governance.backup import copying
 from pipelines.indexing import rebuilding
 from ragtrail.common.environment import expand
 from ragtrail.common.errors import UsageError
-from ragtrail.results.governance import Moved
+from ragtrail.results.governance.upkeep import Moved
 from retrieval.projection import Projection
 
 

@@ -28,7 +28,7 @@ from pipelines.indexing import housekeeping
 from ragtrail.common import space
 from ragtrail.common.errors import UsageError, is_out_of_space
 from ragtrail.common.files import write_atomically
-from ragtrail.results.governance import Restored
+from ragtrail.results.governance.upkeep import Restored
 from retrieval.index import open_index
 from retrieval.projection import Projection
 

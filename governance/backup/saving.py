@@ -15,7 +15,7 @@ from catalog.schema.base import now
 from catalog.store import Catalog
 from governance.backup import copying, drafts
 from ragtrail.common.errors import UsageError
-from ragtrail.results.governance import Saved
+from ragtrail.results.governance.upkeep import Saved
 
 #: The facts that only a backup has.
 TIME, SETTINGS = "backup time", "backup settings"

@@ -17,8 +17,8 @@ from catalog.store import Catalog
 from governance.conflicts import keeping
 from ragtrail.common import progress
 from ragtrail.common.errors import ForbiddenError, NotFoundError, UsageError
-from ragtrail.results import conflicts as results
-from ragtrail.results.conflicts import ConflictState
+from ragtrail.results.governance import conflicts as results
+from ragtrail.results.governance.conflicts import ConflictState
 from retrieval import passages
 from retrieval.passages import Stored
 from retrieval.search import Searcher

@@ -18,8 +18,8 @@ from catalog.store import Catalog
 from pipelines.sources import uploads
 from privacy.vault import NEVER_KEPT
 from ragtrail.common.text.characters import PLACEHOLDER, printable
-from ragtrail.results.documents import WRONG
-from ragtrail.results.owners import ManagedDocument, ManagedDocuments, ManagedSource
+from ragtrail.results.documents.versions import WRONG
+from ragtrail.results.owners.documents import ManagedDocument, ManagedDocuments, ManagedSource
 
 Only = Literal["problems", "retired", "unused"]
 Order = Literal["name", "oldest", "newest", "cited"]

@@ -14,7 +14,7 @@ from pipelines.indexing import rebuilding
 from pipelines.sync import source_lock
 from pipelines.tables import updating
 from ragtrail.common.errors import ForbiddenError, UsageError
-from ragtrail.results.owners import ManagedDocument
+from ragtrail.results.owners.documents import ManagedDocument
 
 
 def set_retired(catalog: Catalog, identity: Identity, name: str, *, retired: bool) -> ManagedDocument:

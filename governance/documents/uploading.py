@@ -15,7 +15,7 @@ from governance.documents import listing
 from pipelines.sources import nesting, uploads
 from pipelines.sync import source_lock
 from ragtrail.common.errors import ForbiddenError, NotFoundError, UsageError
-from ragtrail.results.owners import Uploaded
+from ragtrail.results.owners.documents import Uploaded
 from retrieval.projection import Projection
 
 

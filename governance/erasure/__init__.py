@@ -25,7 +25,7 @@ from governance.text_removal import rewriting
 from pipelines.indexing import housekeeping
 from pipelines.tables import updating
 from ragtrail.common.errors import NotFoundError, RagtrailError, UsageError, describe
-from ragtrail.results.governance import ErasureKind, Receipt
+from ragtrail.results.governance.upkeep import ErasureKind, Receipt
 from retrieval.projection import Projection
 
 

@@ -14,7 +14,7 @@ from governance.erasure import replaced_files
 from governance.erasure.receipt import Extent, documents_with
 from governance.text_removal.contract import ErasedDocuments
 from governance.text_removal.tables import TableDecisions, TableRecords
-from ragtrail.results.governance import Erased
+from ragtrail.results.governance.upkeep import Erased
 
 
 def marks(catalog: Catalog, identity: Identity, name: str) -> DocumentMarks:

@@ -11,7 +11,7 @@ from catalog.access.identity import Identity
 from catalog.database import in_groups
 from catalog.schema.erasure import Erasure
 from catalog.schema.knowledge import Document, documents
-from ragtrail.results.governance import Erased, ErasureKind, Leftover, Receipt
+from ragtrail.results.governance.upkeep import Erased, ErasureKind, Leftover, Receipt
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,7 +28,7 @@ from privacy.scrubber import Scrubber, tenant_policy
 from ragtrail.common.text.characters import PLACEHOLDER, printable
 from ragtrail.common.text.replacing import replacer
 from ragtrail.common.text.scrubbed import ScrubbedText
-from ragtrail.results.governance import Redacted
+from ragtrail.results.governance.upkeep import Redacted
 
 _KIND = "answer redacted"
 

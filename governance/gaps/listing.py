@@ -15,7 +15,7 @@ from catalog.store import Catalog
 from governance.audit.visibility import Recorded
 from governance.gaps import grouping, visibility
 from ragtrail.results import questions as results
-from ragtrail.results.verified import Gap, Gaps
+from ragtrail.results.owners.verified import Gap, Gaps
 from retrieval import versions
 
 _AT = gap_questions.c

@@ -19,7 +19,7 @@ from governance.audit.visibility import Recorded
 from governance.gaps import visibility
 from governance.verified import marks
 from privacy import vault
-from ragtrail.results.verified import BadRating, BadRatings
+from ragtrail.results.owners.verified import BadRating, BadRatings
 from retrieval import versions
 from retrieval.model_text import embeddable
 

@@ -19,8 +19,7 @@ from governance.audit import visibility
 from governance.impact import citing, due
 from governance.impact.citing import Citing
 from governance.impact.describing import Described, Describer
-from ragtrail.results.audit import State
-from ragtrail.results.documents import (
+from ragtrail.results.documents.versions import (
     AffectedAnswer,
     Asker,
     ChangedPassage,
@@ -30,6 +29,7 @@ from ragtrail.results.documents import (
     RecentImpact,
     verdict_of,
 )
+from ragtrail.results.governance.audit import State
 from retrieval.passages import for_display
 from retrieval.versions import state, with_versions
 

@@ -16,7 +16,7 @@ from governance.impact import citing, differences, statements
 from governance.impact.citing import Citing
 from governance.impact.comparing import Comparison
 from governance.impact.verdicts import Fate
-from ragtrail.results.documents import Edit
+from ragtrail.results.documents.versions import Edit
 from retrieval.passages import Passage
 from retrieval.terms import STOP_WORDS
 from retrieval.versions import passage_at

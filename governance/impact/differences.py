@@ -9,7 +9,7 @@ from catalog.access.identity import Identity
 from catalog.store import Catalog
 from ragtrail.common.errors import NotFoundError
 from ragtrail.common.text.characters import HAN, PLACEHOLDER
-from ragtrail.results import documents as results
+from ragtrail.results.documents import versions as results
 from retrieval import passages, versions
 from retrieval.passages import Passage
 

@@ -20,7 +20,7 @@ from catalog.store import Catalog
 from governance.impact import citing, due, verdicts
 from governance.impact.citing import Citing
 from governance.impact.comparing import Comparison
-from ragtrail.results.documents import Reason
+from ragtrail.results.documents.versions import Reason
 
 _LOCK = "judging"
 _AT = outdated_answers.c

@@ -18,8 +18,8 @@ from catalog.store import Catalog
 from governance.impact import citing, due
 from governance.impact.answers import questions
 from governance.impact.describing import Describer
-from ragtrail.results.documents import WRONG, Reason, Verdict, verdict_of
-from ragtrail.results.owners import Acknowledged, OutdatedChange, OutdatedChanges, ToldAnswer, ToldAnswers
+from ragtrail.results.documents.versions import WRONG, Reason, Verdict, verdict_of
+from ragtrail.results.owners.documents import Acknowledged, OutdatedChange, OutdatedChanges, ToldAnswer, ToldAnswers
 
 _AT = outdated_answers.c
 _SHOWN_AT_FIRST = 5

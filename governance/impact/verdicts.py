@@ -8,7 +8,7 @@ from agent.citations.numbers import NUMBER, figures
 from governance.impact import statements
 from governance.impact.statements import Statement
 from ragtrail.common.text.characters import PLACEHOLDER
-from ragtrail.results.documents import Reason
+from ragtrail.results.documents.versions import Reason
 
 _NEGATION = re.compile(r"\b(?:not?|never|none|nobody|neither|cannot|without)\b|n['’]t\b|[不无未非勿没禁]")
 _UNIT = re.compile(rf"(?:{NUMBER.pattern}) ?([a-z]+|[^\x00-\x7f，。；、）]|%)", re.ASCII)

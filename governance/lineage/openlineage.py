@@ -11,8 +11,8 @@ from pydantic import JsonValue
 from catalog.access.identity import Identity
 from catalog.schema.knowledge import batches, documents, versions
 from catalog.store import Catalog
-from ragtrail.results.audit import SyncBatch
-from ragtrail.results.lineage import AnswerLineage, DocumentLineage
+from ragtrail.results.governance.audit import SyncBatch
+from ragtrail.results.governance.lineage import AnswerLineage, DocumentLineage
 
 Event = dict[str, JsonValue]
 Dataset = dict[str, JsonValue]

@@ -11,7 +11,7 @@ from catalog.store import Catalog
 from governance.audit import fates
 from governance.audit.answers import audit, sync_batches
 from governance.impact.answers import visible_to
-from ragtrail.results.lineage import (
+from ragtrail.results.governance.lineage import (
     AnswerLineage,
     DocumentLineage,
     TracedCitation,

@@ -9,7 +9,7 @@ from catalog.notices import CALL_KINDS
 from catalog.schema.agents import ToolCall
 from catalog.schema.notices import Notice
 from catalog.store import Catalog
-from ragtrail.results.notices import News
+from ragtrail.results.owners.notices import News
 
 
 def news(catalog: Catalog, db: sa.Connection, identity: Identity, notice: Notice) -> News | None:

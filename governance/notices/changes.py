@@ -6,7 +6,7 @@ from catalog.access.identity import Identity
 from catalog.schema.notices import Notice
 from catalog.store import Catalog
 from governance.impact.describing import Describer
-from ragtrail.results.notices import News
+from ragtrail.results.owners.notices import News
 
 
 def news(catalog: Catalog, db: sa.Connection, identity: Identity, notice: Notice) -> News | None:

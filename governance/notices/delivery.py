@@ -8,7 +8,7 @@ from catalog.schema.notices import notices
 from catalog.store import Catalog
 from governance.notices import listing
 from ragtrail.common.errors import NotFoundError, describe
-from ragtrail.results.notices import Notice
+from ragtrail.results.owners.notices import Notice
 
 #: Sends a notice privately to a person's id on one channel, or raises.
 Send = Callable[[str, Notice], None]

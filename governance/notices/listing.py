@@ -14,7 +14,7 @@ from catalog.store import Catalog
 from governance.audit import visibility
 from governance.audit.visibility import Recorded
 from governance.notices import news
-from ragtrail.results import notices as results
+from ragtrail.results.owners import notices as results
 from retrieval import passages, versions
 
 

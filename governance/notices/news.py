@@ -10,7 +10,7 @@ from catalog.schema.notices import Notice
 from catalog.store import Catalog
 from governance.notices import calls, changes
 from governance.verified import marks
-from ragtrail.results.notices import News, NoticeKind
+from ragtrail.results.owners.notices import News, NoticeKind
 
 Describe = Callable[[Catalog, sa.Connection, Identity, Notice], News | None]
 

@@ -11,7 +11,7 @@ from governance.verification import personal_data, tampering
 from governance.verification.index import damaged_vectors, index_problems
 from pipelines.indexing import housekeeping, rebuilding
 from ragtrail.common import progress
-from ragtrail.results.governance import Checked, Verification
+from ragtrail.results.governance.upkeep import Checked, Verification
 from retrieval.projection import Projection
 
 

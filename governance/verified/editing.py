@@ -39,7 +39,7 @@ from privacy.scrubber import Scrubber
 from ragtrail.common.errors import ForbiddenError, NotFoundError, TooLargeError, UsageError
 from ragtrail.common.text.questions import LONGEST_QUESTION
 from ragtrail.common.text.scrubbed import EMPTY
-from ragtrail.results import verified as results
+from ragtrail.results.owners import verified as results
 from retrieval import grounds
 from retrieval.passages import Passage
 from retrieval.search import Searcher

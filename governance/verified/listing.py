@@ -15,8 +15,8 @@ from catalog.verified import answers as verified
 from governance.gaps.visibility import owned
 from privacy import vault
 from ragtrail.common.errors import NotFoundError
-from ragtrail.results import verified as results
-from ragtrail.results.verified import VerifiedAnswers
+from ragtrail.results.owners import verified as results
+from ragtrail.results.owners.verified import VerifiedAnswers
 from retrieval import grounds
 
 UNKNOWN = "There is no such verified answer; `ragtrail verified list` names those that you manage."

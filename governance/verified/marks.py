@@ -10,7 +10,7 @@ from catalog.schema.verified import VerifiedAnswer, VerifiedUse, verified_answer
 from catalog.store import Catalog
 from catalog.verified import answers as verified
 from privacy import vault
-from ragtrail.results.notices import News
+from ragtrail.results.owners.notices import News
 from ragtrail.results.questions import Verification
 from retrieval import grounds
 

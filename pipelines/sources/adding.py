@@ -16,7 +16,7 @@ from pipelines.sources.connecting.connected import Connected
 from pipelines.sources.location import holds_password, shown
 from pipelines.sources.opening import has_rights
 from ragtrail.common.errors import RagtrailError, UnavailableError, UsageError
-from ragtrail.results.sources import AddedSource
+from ragtrail.results.documents.sources import AddedSource
 
 
 def add(

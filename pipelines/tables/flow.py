@@ -11,7 +11,7 @@ from catalog.tables import backlog, handoffs, records
 from catalog.tables.declaration import Table
 from ragtrail.common.errors import RagtrailError
 from ragtrail.common.text.grids import FORMATS
-from ragtrail.results.tables import Cleaned, CountedHandoff, Extracted, HandoffState, TableRun
+from ragtrail.results.documents.tables import Cleaned, CountedHandoff, Extracted, HandoffState, TableRun
 
 
 def extract(catalog: Catalog, table: str) -> Extracted:

@@ -5,7 +5,7 @@ from typing import Literal
 from catalog import alerts
 from catalog.store import Catalog
 from ragtrail.common.errors import RagtrailError, describe
-from ragtrail.results.tables import Cleaned, Extracted, TableRun
+from ragtrail.results.documents.tables import Cleaned, Extracted, TableRun
 
 Step = Literal["read", "clean"]  # as Dagster's history names them
 

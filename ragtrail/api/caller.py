@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from ragtrail.common.errors import UsageError
-from ragtrail.results.people import Proof
+from ragtrail.results.serving.people import Proof
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from os import PathLike
 from catalog.access import credentials
 from catalog.store import Catalog
 from ragtrail.common.environment import find_home
-from ragtrail.results.people import Key, Keys, Revoked
+from ragtrail.results.serving.people import Key, Keys, Revoked
 
 
 def keys(folder: str | PathLike[str] | None = None, *, tenant: str | None = None, user: str | None = None) -> Keys:

@@ -9,7 +9,7 @@ from ragtrail.api.client import Client
 from ragtrail.api.packages import refuse_namesakes
 from ragtrail.common.environment import find_home
 from ragtrail.common.errors import UnauthenticatedError
-from ragtrail.results.people import CredentialKind
+from ragtrail.results.serving.people import CredentialKind
 
 if TYPE_CHECKING:
     from catalog.schema.doors import Credential

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from ragtrail.api.operations import Arguments, Operation
 from ragtrail.common import errors
 from ragtrail.results import Result
-from ragtrail.results.serving import Failure
+from ragtrail.results.serving.server import Failure
 
 #: Of any request to a server, in bytes.
 LARGEST_BODY = 1_000_000

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ragtrail.api.packages import refuse_namesakes
 from ragtrail.common.environment import find_home
-from ragtrail.results.governance import Restored
+from ragtrail.results.governance.upkeep import Restored
 
 
 def restore(

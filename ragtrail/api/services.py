@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from ragtrail.api.knowledge_base import KnowledgeBase
 from ragtrail.common import progress
 from ragtrail.common.errors import UsageError
-from ragtrail.results.serving import Started, Worker
-from ragtrail.results.sources import BatchSummary
+from ragtrail.results.documents.sources import BatchSummary
+from ragtrail.results.serving.server import Started, Worker
 
 if TYPE_CHECKING:
     from governance.kafka.relay import Relay

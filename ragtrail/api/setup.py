@@ -14,7 +14,7 @@ from pydantic import JsonValue
 from ragtrail.common.cores import cores
 from ragtrail.common.environment import find_home
 from ragtrail.common.text.characters import printable
-from ragtrail.results.sources import AddedSource, ReadyModel, ReadyModels, ScrubPreview
+from ragtrail.results.documents.sources import AddedSource, ReadyModel, ReadyModels, ScrubPreview
 
 if TYPE_CHECKING:
     from catalog.store import Catalog

@@ -15,7 +15,7 @@ from ragtrail.channels.messages import Message, Read, Reply
 from ragtrail.channels.wording import as_text
 from ragtrail.common.errors import RateLimitedError, UnavailableError, UsageError, describe
 from ragtrail.common.text.characters import is_chinese
-from ragtrail.results.audit import Verdict
+from ragtrail.results.governance.audit import Verdict
 from ragtrail.results.questions import Answer
 
 _PHRASES = {

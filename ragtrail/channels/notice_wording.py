@@ -1,7 +1,7 @@
 """A notice for the doors that show only text, in the language of its question."""
 
 from ragtrail.common.text.characters import is_chinese
-from ragtrail.results.notices import Notice
+from ragtrail.results.owners.notices import Notice
 
 _PHRASES = {
     "changed": ("The answer that you got on {day} has changed.", "您在 {day} 得到的回答已有变化。"),

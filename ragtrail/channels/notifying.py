@@ -4,7 +4,7 @@ from functools import partial
 
 from ragtrail.api.hosting.channels import ChannelHost, ChannelSettings, Platform
 from ragtrail.channels import messages, notice_wording
-from ragtrail.results.notices import Notice
+from ragtrail.results.owners.notices import Notice
 
 
 def deliver(host: ChannelHost) -> None:

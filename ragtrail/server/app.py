@@ -10,7 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from ragtrail.common.errors import RagtrailError
-from ragtrail.results.serving import Failure
+from ragtrail.results.serving.server import Failure
 from ragtrail.server import failures, guard
 from ragtrail.server.routes import bots, health, mcp, openai, operations, sign_in, single_sign_on
 from ragtrail.server.service import Service

@@ -12,7 +12,7 @@ from ragtrail.api.operations import fault_in
 from ragtrail.api.remote import LARGEST_BODY, STATUSES
 from ragtrail.common import errors
 from ragtrail.common.text.characters import printable
-from ragtrail.results.serving import Failure, Fault
+from ragtrail.results.serving.server import Failure, Fault
 
 _PLAIN = {
     404: "There is nothing at this address; /docs lists the routes.",

@@ -6,7 +6,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 from prometheus_client.core import GaugeMetricFamily, Metric
 
 from ragtrail.api.hosting import Host
-from ragtrail.results.serving import Figures
+from ragtrail.results.serving.server import Figures
 from ragtrail.server.load.lanes import Lane
 
 _BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)

@@ -14,7 +14,7 @@ from catalog.tables import decisions, handoffs, records
 from catalog.tables.declaration import Table
 from catalog.tables.records import Change, SeenRecord
 from ragtrail.common.errors import InvalidError, NotFoundError
-from ragtrail.results.tables import HandoffState, RecordState
+from ragtrail.results.documents.tables import HandoffState, RecordState
 
 _RETURNS = 2
 _FEWEST_TO_STOP = 10

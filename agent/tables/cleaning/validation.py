@@ -12,7 +12,7 @@ from catalog.tables.declaration import Table, comparable, folded
 from ragtrail.common.errors import InvalidError
 from ragtrail.common.text import dates, numbers, units
 from ragtrail.common.text.characters import PLACEHOLDER
-from ragtrail.results.tables import Value
+from ragtrail.results.documents.tables import Value
 from retrieval.wording.glossary import preferred_term
 
 MISSING = "is missing"

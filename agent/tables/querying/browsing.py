@@ -11,7 +11,7 @@ from catalog.tables import records
 from catalog.tables.declaration import Table, comparable
 from catalog.tables.records import SeenRecord
 from ragtrail.common.errors import UsageError
-from ragtrail.results.tables import TableRows, Value
+from ragtrail.results.documents.tables import TableRows, Value
 from retrieval import passages
 
 _CONDITION = re.compile(r"(.+?)(!=|<=|>=|[=<>~])(.*)", re.DOTALL)

@@ -10,7 +10,7 @@ from catalog.tables.decisions import Decisions
 from catalog.tables.declaration import Table
 from catalog.tables.records import SeenRecord
 from privacy import vault
-from ragtrail.results.tables import Reviewer, TableRow, Value
+from ragtrail.results.documents.tables import Reviewer, TableRow, Value
 from retrieval import passages, versions
 from retrieval.passages import Passage
 

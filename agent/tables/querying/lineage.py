@@ -10,7 +10,7 @@ from catalog.tables import handoffs, records
 from catalog.tables.declaration import Table
 from catalog.tables.records import SeenRecord
 from ragtrail.common.errors import NotFoundError, UsageError
-from ragtrail.results.tables import Handoff, RowBatch, RowLineage
+from ragtrail.results.documents.tables import Handoff, RowBatch, RowLineage
 
 
 def of_row(catalog: Catalog, identity: Identity, name: str, key: str) -> RowLineage:

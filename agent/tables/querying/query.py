@@ -18,7 +18,7 @@ from catalog.tables.decisions import Decisions
 from catalog.tables.declaration import Table, comparable
 from catalog.tables.records import SeenRecord, seen
 from ragtrail.common.errors import InvalidError, UsageError
-from ragtrail.results.tables import Value
+from ragtrail.results.documents.tables import Value
 from retrieval.passages import Passage
 
 Test = Callable[[Value], bool]

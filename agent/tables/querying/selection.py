@@ -10,7 +10,7 @@ from catalog.tables.declaration import Table
 from catalog.tables.records import SeenRecord, seen
 from ragtrail.common.errors import UsageError
 from ragtrail.common.text.characters import PLACEHOLDER
-from ragtrail.results.tables import Value
+from ragtrail.results.documents.tables import Value
 from retrieval.passages import Passage
 
 

@@ -10,7 +10,7 @@ from catalog.tables import decisions, records
 from catalog.tables.declaration import Table
 from catalog.tables.records import Change, SeenRecord
 from ragtrail.common.errors import GateError
-from ragtrail.results.tables import TableRow
+from ragtrail.results.documents.tables import TableRow
 
 #: What a reviewer says to losing rows. A dry run only finds out which.
 Consent = Literal["none", "given", "dry run"]

@@ -16,7 +16,7 @@ from ragtrail.common.errors import InvalidError, TooLargeError, UsageError
 from ragtrail.common.text import numbers, units
 from ragtrail.common.text.characters import printable
 from ragtrail.common.text.scrubbed import ScrubbedText
-from ragtrail.results.tables import Value
+from ragtrail.results.documents.tables import Value
 
 if TYPE_CHECKING:
     from privacy.scrubber import Scrubbed

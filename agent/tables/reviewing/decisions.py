@@ -16,7 +16,7 @@ from catalog.store import Catalog
 from catalog.tables.declaration import Table, declared
 from catalog.tables.records import Change, SeenRecord
 from ragtrail.common.errors import ForbiddenError, UsageError
-from ragtrail.results.tables import DecidedRecord, RecordAction, Value
+from ragtrail.results.documents.tables import DecidedRecord, RecordAction, Value
 
 _ACTIONS: tuple[RecordAction, ...] = ("accept", "correct", "drop")
 

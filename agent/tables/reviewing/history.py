@@ -14,7 +14,7 @@ from catalog.tables import decisions, handoffs, records
 from catalog.tables.declaration import Table, declared
 from catalog.tables.records import Change, SeenRecord
 from ragtrail.common.errors import NotFoundError, UsageError
-from ragtrail.results.tables import DecidedRecord, RecordDecision
+from ragtrail.results.documents.tables import DecidedRecord, RecordDecision
 
 PREFIX = "d"
 

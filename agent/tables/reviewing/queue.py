@@ -16,8 +16,8 @@ from catalog.tables.decisions import Decisions
 from catalog.tables.declaration import Table, declared
 from catalog.tables.records import SeenRecord
 from ragtrail.common.errors import InvalidError, NotFoundError
-from ragtrail.results.review import ReviewItems
-from ragtrail.results.tables import Side, WaitingRecord
+from ragtrail.results.documents.tables import Side, WaitingRecord
+from ragtrail.results.governance.review import ReviewItems
 from retrieval import passages
 
 _UNKNOWN = "No such record waits for you; `ragtrail review` lists those that do."

@@ -10,7 +10,7 @@ from catalog.erasures.screening import screen
 from catalog.keys import Keys
 from catalog.schema.agents import ToolCall
 from catalog.store import Catalog
-from ragtrail.results.review import CallArguments
+from ragtrail.results.governance.review import CallArguments
 
 
 @dataclass(frozen=True, repr=False)

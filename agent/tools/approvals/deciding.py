@@ -18,7 +18,7 @@ from catalog.store import Catalog
 from privacy.scrubber import Scrubber
 from ragtrail.common.errors import ForbiddenError, NotFoundError, UsageError
 from ragtrail.common.text.scrubbed import ScrubbedText, phrase
-from ragtrail.results.review import CallState, ReviewedCall
+from ragtrail.results.governance.review import CallState, ReviewedCall
 from retrieval.passages import audit_reveal
 
 _UNKNOWN = "No such call waits for you; `ragtrail review` lists those that do."

@@ -10,7 +10,7 @@ from catalog.database import Connection
 from catalog.schema.agents import ToolCall
 from catalog.store import Catalog
 from privacy import vault
-from ragtrail.results.review import Repeat, ReviewedCall
+from ragtrail.results.governance.review import Repeat, ReviewedCall
 
 _AS_STORED = ("id", "tool", "agent", "user", "state", "trace", "decided", "reviewer")
 

@@ -16,7 +16,7 @@ from catalog.database import Connection, insert
 from catalog.schema.agents import ToolCall
 from catalog.schema.base import now
 from ragtrail.common.text.scrubbed import EMPTY, ScrubbedText, trusted
-from ragtrail.results.review import CallArguments, CallState
+from ragtrail.results.governance.review import CallArguments, CallState
 
 _MOST_WAITING = 20
 

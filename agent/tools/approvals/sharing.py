@@ -16,7 +16,7 @@ from catalog.audit import chain
 from catalog.database import Connection
 from catalog.schema.agents import ToolCall
 from catalog.store import Catalog
-from ragtrail.results.review import CallArguments
+from ragtrail.results.governance.review import CallArguments
 
 
 def independent(task: Task, arguments: CallArguments) -> list[str]:

@@ -15,7 +15,7 @@ from catalog.store import Catalog
 from ragtrail.common.environment import concealed
 from ragtrail.common.errors import RateLimitedError
 from ragtrail.common.text.characters import printable
-from ragtrail.results.review import CallArguments
+from ragtrail.results.governance.review import CallArguments
 
 _LONGEST_RESULT = 12_000
 

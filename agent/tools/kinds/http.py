@@ -13,7 +13,7 @@ from agent.tools.tool import Code, ToolError
 from catalog.settings.agents import URL_ARGUMENT, HttpCall
 from ragtrail.common.environment import expand
 from ragtrail.common.errors import UsageError
-from ragtrail.results.review import CallArguments
+from ragtrail.results.governance.review import CallArguments
 
 _MOST_BYTES = 1_000_000
 # A client error says that the request was refused. These may speak of one that is still under way.

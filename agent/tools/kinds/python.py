@@ -13,7 +13,7 @@ from pathlib import Path
 
 from agent.tools.kinds.python_worker import Reply, Request
 from agent.tools.tool import ToolError
-from ragtrail.results.review import CallArguments
+from ragtrail.results.governance.review import CallArguments
 
 _TO_START, _TO_EXIT = 8, 2  # seconds
 _MOST_IDLE = 16

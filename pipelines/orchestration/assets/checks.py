@@ -14,7 +14,7 @@ from catalog.schema.knowledge import Batch, Counts
 from catalog.store import Catalog
 from governance import status
 from pipelines.orchestration.names import Pipeline
-from ragtrail.results.status import Problem, SourceStatus
+from ragtrail.results.documents.status import Problem, SourceStatus
 from retrieval.projection import Projection
 
 LEAST_COVERAGE = 0.95

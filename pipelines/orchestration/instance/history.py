@@ -21,7 +21,7 @@ from pipelines.orchestration import private
 from pipelines.orchestration.assets import checks
 from pipelines.orchestration.assets.checks import of_step
 from pipelines.orchestration.names import BATCH_TAG, SOURCE_TAG, Pipeline, table_steps
-from ragtrail.results.status import SourceStatus
+from ragtrail.results.documents.status import SourceStatus
 
 Event = dg.AssetMaterialization | dg.AssetObservation
 

@@ -17,8 +17,8 @@ from ragtrail.api.hosting.sign_on import Person
 from ragtrail.api.knowledge_base import KnowledgeBase
 from ragtrail.api.local import ENDED, Local
 from ragtrail.common.errors import ForbiddenError, UnauthenticatedError, UnavailableError
-from ragtrail.results.people import Proof
-from ragtrail.results.serving import Figures, Health
+from ragtrail.results.serving.people import Proof
+from ragtrail.results.serving.server import Figures, Health
 
 __all__ = [
     "ENDED",

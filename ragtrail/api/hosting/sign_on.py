@@ -11,7 +11,7 @@ from ragtrail.api.caller import Caller
 from ragtrail.api.parts import Parts
 from ragtrail.common.errors import ForbiddenError, UnauthenticatedError
 from ragtrail.common.text.characters import printable
-from ragtrail.results.people import Proof
+from ragtrail.results.serving.people import Proof
 
 
 class Person(NamedTuple):

@@ -10,8 +10,8 @@ from pydantic import Field
 
 from ragtrail.api.operations import Operations, operation
 from ragtrail.api.operations.audit import identity_for_answer
-from ragtrail.results.agents import AgentComparison, AgentHistory, AgentList
-from ragtrail.results.evaluation import AddedCase, Evaluation
+from ragtrail.results.agents.evaluation import AddedCase, Evaluation
+from ragtrail.results.agents.registry import AgentComparison, AgentHistory, AgentList
 
 if TYPE_CHECKING:
     from agent.registry.promotion import Change

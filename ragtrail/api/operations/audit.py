@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 
 from ragtrail.api.operations import Operations, operation
 from ragtrail.api.operations.questions import Reveal
-from ragtrail.results.audit import Audit, AuditLog, PastAnswers, Rated, Verdict
+from ragtrail.results.governance.audit import Audit, AuditLog, PastAnswers, Rated, Verdict
 from ragtrail.results.questions import Status
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from ragtrail.api.operations import Operations, operation
-from ragtrail.results.conflicts import Conflicts, ConflictState, DecidedConflict
+from ragtrail.results.governance.conflicts import Conflicts, ConflictState, DecidedConflict
 
 Mine = Annotated[bool, Field(description="Only those that the caller may decide.")]
 Wait = Annotated[bool, Field(description="First compare the documents that have changed.")]

@@ -1,7 +1,14 @@
 """The caller's sessions and memories."""
 
 from ragtrail.api.operations import Operations, operation
-from ragtrail.results.conversations import Memories, MemoriesDeleted, Session, SessionEnded, SessionRestored, Sessions
+from ragtrail.results.agents.conversations import (
+    Memories,
+    MemoriesDeleted,
+    Session,
+    SessionEnded,
+    SessionRestored,
+    Sessions,
+)
 
 
 class Conversations(Operations):

@@ -8,8 +8,8 @@ from pydantic import Field
 from ragtrail.api.operations import Operations, operation
 from ragtrail.api.operations.audit import Moment
 from ragtrail.api.operations.questions import Reveal
-from ragtrail.results.documents import Difference, Document, DocumentImpact, RecentImpact
-from ragtrail.results.status import ExcludedFiles, SourceSummaries, StatusReport
+from ragtrail.results.documents.status import ExcludedFiles, SourceSummaries, StatusReport
+from ragtrail.results.documents.versions import Difference, Document, DocumentImpact, RecentImpact
 
 Name = Annotated[
     str, Field(description="SOURCE/PATH, as in a passage's `document`; or SOURCE/#ID, by its `document_id`.")

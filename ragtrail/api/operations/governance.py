@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 from pydantic import Field, StrictBool
 
 from ragtrail.api.operations import Operations, operation
-from ragtrail.results.governance import Moved, Receipt, Saved, Verification
-from ragtrail.results.kafka import AcceptedRollback, Published
+from ragtrail.results.governance.kafka import AcceptedRollback, Published
+from ragtrail.results.governance.upkeep import Moved, Receipt, Saved, Verification
 
 if TYPE_CHECKING:
     from catalog.access.identity import Identity

@@ -7,8 +7,8 @@ from pydantic import Field
 from ragtrail.api.operations import Operations, operation
 from ragtrail.api.operations.audit import identity_for_answer
 from ragtrail.api.operations.documents import Name
-from ragtrail.results.lineage import AnswerLineage, DocumentLineage, OpenLineage
-from ragtrail.results.tables import RowLineage
+from ragtrail.results.documents.tables import RowLineage
+from ragtrail.results.governance.lineage import AnswerLineage, DocumentLineage, OpenLineage
 
 
 class Lineage(Operations):

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from ragtrail.api.operations import Operations, operation
 from ragtrail.common.errors import UsageError
-from ragtrail.results.notices import Notices, NoticesSeen
+from ragtrail.results.owners.notices import Notices, NoticesSeen
 
 
 class Notifying(Operations):

@@ -7,8 +7,8 @@ from pydantic import Field
 
 from ragtrail.api.operations import Operations, operation
 from ragtrail.api.operations.documents import Name
-from ragtrail.results.documents import Verdict
-from ragtrail.results.owners import (
+from ragtrail.results.documents.versions import Verdict
+from ragtrail.results.owners.documents import (
     Acknowledged,
     ManagedDocument,
     ManagedDocuments,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from ragtrail.api.operations import Operations, operation
 from ragtrail.common.errors import ForbiddenError
-from ragtrail.results.people import Imported, Link, Links, Me, NewKey, Removed, User, Users
+from ragtrail.results.serving.people import Imported, Link, Links, Me, NewKey, Removed, User, Users
 
 if TYPE_CHECKING:
     from catalog.access.credentials import Issued

@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 from ragtrail.api.operations import Operations, operation
 from ragtrail.common.errors import UsageError
 from ragtrail.common.text.questions import MOST_WORDINGS, checked_wordings
-from ragtrail.results.audit import Rated, Verdict
+from ragtrail.results.governance.audit import Rated, Verdict
 from ragtrail.results.questions import Answer, GroupReply, Hits
 
 MOST_HITS = 200

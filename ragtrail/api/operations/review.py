@@ -7,8 +7,8 @@ from pydantic import Field, FiniteFloat
 
 from ragtrail.api.operations import Operations, operation
 from ragtrail.api.operations.questions import Reveal
-from ragtrail.results.review import Action, Decisions, ReferredQuestion, ReviewedCall, ReviewItems
-from ragtrail.results.tables import DecidedRecord
+from ragtrail.results.documents.tables import DecidedRecord
+from ragtrail.results.governance.review import Action, Decisions, ReferredQuestion, ReviewedCall, ReviewItems
 
 Values = Annotated[Mapping[str, str | bool | int | FiniteFloat | None] | None, Field(description="For `correct`.")]
 

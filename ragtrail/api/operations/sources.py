@@ -8,8 +8,8 @@ from pydantic import Field
 from ragtrail.api.operations import Operations, operation
 from ragtrail.api.operations.documents import Name
 from ragtrail.common.errors import UsageError
-from ragtrail.results.access import AccessExplanation
-from ragtrail.results.sources import Accepted, Refreshed, ScrubPreview, Synced
+from ragtrail.results.documents.access import AccessExplanation
+from ragtrail.results.documents.sources import Accepted, Refreshed, ScrubPreview, Synced
 
 if TYPE_CHECKING:
     from ragtrail.api.local import Local

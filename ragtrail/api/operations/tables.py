@@ -8,7 +8,7 @@ from pydantic import Field
 from ragtrail.api.operations import Operations, operation
 from ragtrail.api.operations.questions import Reveal
 from ragtrail.common import export
-from ragtrail.results.tables import DeclaredTable, DeclaredTables, ExportedFile, TableRows, TableRun
+from ragtrail.results.documents.tables import DeclaredTable, DeclaredTables, ExportedFile, TableRows, TableRun
 
 Words = Annotated[str, Field(max_length=200, description="Words, each of which is in a value or the document's name.")]
 Where = Annotated[Sequence[str], Field(max_length=20, description="Filters like total>=100; ~ means 'contains'.")]

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from ragtrail.api.operations import Operations, operation
-from ragtrail.results.usage import Usage
+from ragtrail.results.agents.usage import Usage
 
 Months = Annotated[int, Field(ge=1, le=120, description="How many months, this one included.")]
 

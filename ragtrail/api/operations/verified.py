@@ -7,8 +7,8 @@ from pydantic import Field
 from ragtrail.api.operations import Operations, operation
 from ragtrail.api.operations.audit import LONGEST_PAGE, Moment
 from ragtrail.common.export import Format
-from ragtrail.results.tables import ExportedFile
-from ragtrail.results.verified import (
+from ragtrail.results.documents.tables import ExportedFile
+from ragtrail.results.owners.verified import (
     BadRating,
     BadRatings,
     Dismissed,

@@ -9,7 +9,7 @@ from ragtrail.cli.commands import Command, Commands
 from ragtrail.cli.output import changes, terminal
 
 if TYPE_CHECKING:
-    from ragtrail.results.evaluation import Evaluation
+    from ragtrail.results.agents.evaluation import Evaluation
 
 app = Commands()
 

@@ -9,7 +9,7 @@ from ragtrail.cli.output import terminal
 from ragtrail.common.errors import UsageError
 
 if TYPE_CHECKING:
-    from ragtrail.results.conversations import Memories
+    from ragtrail.results.agents.conversations import Memories
 
 app = Commands(name="memory", help="List and delete what the agents remember about you.", no_args_is_help=True)
 

@@ -10,7 +10,7 @@ from ragtrail.cli.output import terminal
 from ragtrail.common.errors import UsageError
 
 if TYPE_CHECKING:
-    from ragtrail.results.agents import Agent, AgentComparison, AgentHistory, AgentList
+    from ragtrail.results.agents.registry import Agent, AgentComparison, AgentHistory, AgentList
 
 app = Commands(name="agents", invoke_without_command=True)
 

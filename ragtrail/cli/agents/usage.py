@@ -8,7 +8,7 @@ from ragtrail.cli.commands import Commands, UserCommand
 from ragtrail.cli.output import terminal
 
 if TYPE_CHECKING:
-    from ragtrail.results.usage import Period, Usage
+    from ragtrail.results.agents.usage import Period, Usage
 
 app = Commands()
 

@@ -8,7 +8,7 @@ from ragtrail.cli.commands import Commands, UserCommand
 from ragtrail.cli.output import terminal
 
 if TYPE_CHECKING:
-    from ragtrail.results.notices import Notices
+    from ragtrail.results.owners.notices import Notices
 
 app = Commands()
 

@@ -9,8 +9,8 @@ from ragtrail.cli.output import terminal
 from ragtrail.cli.output.changes import counted
 
 if TYPE_CHECKING:
-    from ragtrail.results.access import AccessExplanation
-    from ragtrail.results.sources import Refreshed
+    from ragtrail.results.documents.access import AccessExplanation
+    from ragtrail.results.documents.sources import Refreshed
 
 app = Commands()
 

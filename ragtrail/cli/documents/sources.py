@@ -11,7 +11,7 @@ from ragtrail.cli.output import terminal
 from ragtrail.common.errors import RagtrailError, UsageError
 
 if TYPE_CHECKING:
-    from ragtrail.results.sources import BatchSummary, Synced
+    from ragtrail.results.documents.sources import BatchSummary, Synced
 
 app = Commands()
 

@@ -9,7 +9,7 @@ from ragtrail.cli.commands import Commands, UserCommand
 from ragtrail.cli.output import terminal
 
 if TYPE_CHECKING:
-    from ragtrail.results.status import SourceStatus, StatusReport
+    from ragtrail.results.documents.status import SourceStatus, StatusReport
 
 app = Commands()
 

@@ -11,7 +11,7 @@ from ragtrail.cli.options import Reveal
 from ragtrail.cli.output import terminal
 
 if TYPE_CHECKING:
-    from ragtrail.results.tables import TableRow, TableRows, TableRun
+    from ragtrail.results.documents.tables import TableRow, TableRows, TableRun
 
 app = Commands()
 tables = Commands(help="Fill and read the tables that ragtrail.yaml declares.", no_args_is_help=False)
@@ -83,7 +83,7 @@ def rows(
         command.emit(result, _draw_rows)
         return
     from ragtrail.common.export import write
-    from ragtrail.results.tables import ExportedTable
+    from ragtrail.results.documents.tables import ExportedTable
 
     count = write(result.flat(), export, result.columns)
     receipt = ExportedTable(table=name, file=str(export), exported=count, review=result.review)

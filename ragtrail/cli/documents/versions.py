@@ -12,7 +12,7 @@ from ragtrail.cli.output import changes, citations, terminal, times
 from ragtrail.common.errors import UsageError
 
 if TYPE_CHECKING:
-    from ragtrail.results import documents
+    from ragtrail.results.documents import versions
 
 app = Commands()
 
@@ -34,7 +34,7 @@ def show(
         command.emit(command.client.show(document, version=version, reveal=reveal), _draw)
 
 
-def _draw(shown: "documents.Document") -> None:
+def _draw(shown: "versions.Document") -> None:
     citations.draw_reference("#", shown)
     terminal.line()
     terminal.line(shown.display)

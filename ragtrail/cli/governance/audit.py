@@ -18,7 +18,15 @@ if TYPE_CHECKING:
     from rich.tree import Tree
 
     from ragtrail.results import Result
-    from ragtrail.results.audit import Audit, AuditLog, PastAnswer, PastAnswers, RemovedPassage, SeenPassage, SyncBatch
+    from ragtrail.results.governance.audit import (
+        Audit,
+        AuditLog,
+        PastAnswer,
+        PastAnswers,
+        RemovedPassage,
+        SeenPassage,
+        SyncBatch,
+    )
 
 app = Commands()
 
@@ -29,7 +37,7 @@ _DRAWN_APART = {"step", "ms", "messages"}
 
 def export_rows(command: Command, rows: Iterable["Result"], path: Path, noun: str) -> None:
     from ragtrail.common import export
-    from ragtrail.results.audit import ExportedRows
+    from ragtrail.results.governance.audit import ExportedRows
 
     count = export.write((each.to_json() for each in rows), path)
     command.emit(ExportedRows(file=str(path), rows=count), f"Wrote {changes.counted(count, noun)} to {path}.")
@@ -138,7 +146,7 @@ def _draw_audit(record: "Audit") -> "Tree":
 
 
 def _draw_citation(tree: "Tree", passage: "SeenPassage | RemovedPassage", batch: "SyncBatch | None") -> None:
-    from ragtrail.results.audit import SeenPassage
+    from ragtrail.results.governance.audit import SeenPassage
 
     text, state = terminal.text, passage.state
     branch = tree.add(

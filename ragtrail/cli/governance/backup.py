@@ -10,7 +10,7 @@ from ragtrail.cli.output import terminal, times
 from ragtrail.cli.output.changes import counted
 
 if TYPE_CHECKING:
-    from ragtrail.results.governance import Moved, Restored, Saved, Snapshot
+    from ragtrail.results.governance.upkeep import Moved, Restored, Saved, Snapshot
 
 app = Commands()
 

@@ -9,7 +9,7 @@ from ragtrail.cli.output import citations, terminal
 from ragtrail.common.errors import UsageError
 
 if TYPE_CHECKING:
-    from ragtrail.results.conflicts import Conflicts
+    from ragtrail.results.governance.conflicts import Conflicts
 
 app = Commands()
 

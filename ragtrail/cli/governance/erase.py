@@ -9,7 +9,7 @@ from ragtrail.cli.output import terminal, times
 from ragtrail.cli.output.changes import counted
 
 if TYPE_CHECKING:
-    from ragtrail.results.governance import Erased, Receipt
+    from ragtrail.results.governance.upkeep import Erased, Receipt
 
 app = Commands()
 
@@ -80,7 +80,7 @@ def _draw_leftovers(receipt: "Receipt") -> None:
 
 
 def _extent(document: "Erased") -> str:
-    from ragtrail.results.governance import Redacted
+    from ragtrail.results.governance.upkeep import Redacted
 
     versions = counted(document.versions, "version")
     if not isinstance(document, Redacted):

@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     from rich.text import Text
     from rich.tree import Tree
 
-    from ragtrail.results.audit import SyncBatch
-    from ragtrail.results.lineage import AnswerLineage, DocumentLineage, OpenLineage, TracedSource
-    from ragtrail.results.tables import RowBatch, RowLineage
+    from ragtrail.results.documents.tables import RowBatch, RowLineage
+    from ragtrail.results.governance.audit import SyncBatch
+    from ragtrail.results.governance.lineage import AnswerLineage, DocumentLineage, OpenLineage, TracedSource
 
 app = Commands()
 
@@ -47,7 +47,7 @@ def lineage(
 
 def _export(command: Command, found: "OpenLineage", path: Path) -> None:
     from ragtrail.common import export
-    from ragtrail.results.lineage import ExportedEvents
+    from ragtrail.results.governance.lineage import ExportedEvents
 
     count = export.write(found.events, path)
     command.emit(ExportedEvents(file=str(path), events=count), f"Wrote {counted(count, 'event')} to {path}.")

@@ -12,8 +12,8 @@ from ragtrail.cli.output import terminal
 from ragtrail.common.errors import GateError, UsageError
 
 if TYPE_CHECKING:
-    from ragtrail.results.review import Decisions, ReferredQuestion, ReviewedCall, ReviewItems
-    from ragtrail.results.tables import DecidedRecord, WaitingRecord
+    from ragtrail.results.documents.tables import DecidedRecord, WaitingRecord
+    from ragtrail.results.governance.review import Decisions, ReferredQuestion, ReviewedCall, ReviewItems
 
 app = Commands()
 

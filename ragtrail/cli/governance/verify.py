@@ -9,7 +9,7 @@ from ragtrail.cli.output import terminal
 from ragtrail.cli.output.changes import counted
 
 if TYPE_CHECKING:
-    from ragtrail.results.governance import Verification
+    from ragtrail.results.governance.upkeep import Verification
 
 app = Commands()
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from rich.table import Table
     from rich.text import Text
 
-    from ragtrail.results.documents import (
+    from ragtrail.results.documents.versions import (
         AffectedAnswer,
         ChangedPassage,
         Difference,
@@ -108,7 +108,7 @@ def draw_impact(report: "DocumentImpact | RecentImpact", limit: int) -> None:
 
 
 def _draw_headline(report: "DocumentImpact | RecentImpact") -> None:
-    from ragtrail.results.documents import RecentImpact
+    from ragtrail.results.documents.versions import RecentImpact
 
     stale, total = report.out_of_date, len(report.answers)
     are = f"{'is' if stale == 1 else 'are'} out of date"

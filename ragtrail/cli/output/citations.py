@@ -6,7 +6,7 @@ from ragtrail.channels import wording
 from ragtrail.cli.output import terminal
 
 if TYPE_CHECKING:
-    from ragtrail.results.audit import RemovedPassage
+    from ragtrail.results.governance.audit import RemovedPassage
     from ragtrail.results.questions import Answer, Origin
 
 _STATUS_STYLES = {"answered": "", "refused": "yellow", "needs_human": "yellow", "failed": "red"}

@@ -12,7 +12,7 @@ from ragtrail.common.errors import RagtrailError, UsageError
 from ragtrail.common.files import LARGEST_UPLOAD
 
 if TYPE_CHECKING:
-    from ragtrail.results.owners import ManagedDocument, ManagedDocuments
+    from ragtrail.results.owners.documents import ManagedDocument, ManagedDocuments
 
 app = Commands()
 

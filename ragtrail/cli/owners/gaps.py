@@ -11,7 +11,7 @@ from ragtrail.cli.governance.audit import export_rows
 from ragtrail.cli.output import changes, citations, terminal, times
 
 if TYPE_CHECKING:
-    from ragtrail.results.verified import BadRatings, Gaps
+    from ragtrail.results.owners.verified import BadRatings, Gaps
 
 app = Commands()
 

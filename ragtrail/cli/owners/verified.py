@@ -10,7 +10,7 @@ from ragtrail.cli.output import changes, terminal
 from ragtrail.cli.owners.gaps import Limit, Offset
 
 if TYPE_CHECKING:
-    from ragtrail.results.verified import VerifiedAnswer, VerifiedAnswers
+    from ragtrail.results.owners.verified import VerifiedAnswer, VerifiedAnswers
 
 app = Commands(name="verified", help="Give your own answers, and keep them true.", no_args_is_help=True)
 

@@ -12,7 +12,7 @@ from ragtrail.common.errors import UsageError
 from ragtrail.common.text.durations import parse_duration
 
 if TYPE_CHECKING:
-    from ragtrail.results.people import Key, Keys, NewKey
+    from ragtrail.results.serving.people import Key, Keys, NewKey
 
 app = Commands(help="Create, list and revoke keys for the API.")
 

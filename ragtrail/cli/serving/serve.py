@@ -14,8 +14,8 @@ from ragtrail.cli.serving import keys, users
 from ragtrail.common.errors import UsageError
 
 if TYPE_CHECKING:
-    from ragtrail.results.serving import Started
-    from ragtrail.results.sources import BatchSummary
+    from ragtrail.results.documents.sources import BatchSummary
+    from ragtrail.results.serving.server import Started
 
 app = Commands()
 app.add_typer(keys.app, name="key")
@@ -30,7 +30,7 @@ def serve(
     host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
 ) -> None:
     """Serve the API and the web page, and print a link that signs the operator in."""
-    from ragtrail.results.serving import Started
+    from ragtrail.results.serving.server import Started
     from ragtrail.server.running import Server
 
     with ragtrail.open() as base:

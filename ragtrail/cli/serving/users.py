@@ -10,7 +10,7 @@ from ragtrail.cli.output import terminal
 from ragtrail.common.errors import UsageError
 
 if TYPE_CHECKING:
-    from ragtrail.results.people import Imported, Links, Users
+    from ragtrail.results.serving.people import Imported, Links, Users
 
 app = Commands(help="Import, list and remove users, and make their sign-in links.")
 
@@ -61,7 +61,7 @@ def link(
     operator: Annotated[bool, typer.Option("--operator", help="One for the operator.")] = False,
 ) -> None:
     """Make personal links that each sign one browser in to the web page."""
-    from ragtrail.results.people import Links
+    from ragtrail.results.serving.people import Links
 
     if bool(users) + everyone + operator != 1:
         raise UsageError("Name the users, or give --all or --operator.")

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from ragtrail.results.serving import Health
+from ragtrail.results.serving.server import Health
 from ragtrail.server import callers
 from ragtrail.server.service import Serving
 

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request, Response
 
 from ragtrail.api import forwarding, hosting
 from ragtrail.api.operations import Arguments
-from ragtrail.results.people import Me, SignedOut
+from ragtrail.results.serving.people import Me, SignedOut
 from ragtrail.server import callers, cookies
 from ragtrail.server.callers import Calling
 from ragtrail.server.service import Serving

@@ -10,7 +10,7 @@ from pydantic import Field
 from ragtrail.api.hosting import Oidc
 from ragtrail.api.operations import Arguments
 from ragtrail.common.errors import ForbiddenError, NotFoundError, UnauthenticatedError, UsageError
-from ragtrail.results.people import Me, Provider, SignInBegun, WaysIn
+from ragtrail.results.serving.people import Me, Provider, SignInBegun, WaysIn
 from ragtrail.server import callers, cookies
 from ragtrail.server.service import Service, Serving
 from ragtrail.server.single_sign_on import code_flow, protected_resource

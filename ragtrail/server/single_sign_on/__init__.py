@@ -8,7 +8,7 @@ from fastapi import Request
 from ragtrail.api.client import Client
 from ragtrail.api.hosting import Host, Oidc, Person, Proxy
 from ragtrail.common.errors import UnauthenticatedError
-from ragtrail.results.people import Proof
+from ragtrail.results.serving.people import Proof
 from ragtrail.server.single_sign_on import tokens
 from ragtrail.server.single_sign_on.claims import person_in
 

@@ -4,7 +4,7 @@ import pytest
 
 import ragtrail
 from ragtrail.api.restoring import restore
-from ragtrail.results.governance import Redacted
+from ragtrail.results.governance.upkeep import Redacted
 from tests.serving import furnish, serving
 
 PERSON = "Maria Gonzalez"

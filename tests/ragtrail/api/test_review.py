@@ -3,8 +3,8 @@
 import pytest
 
 from ragtrail.common.errors import ForbiddenError, NotFoundError, UsageError
-from ragtrail.results.review import ReviewedCall
-from ragtrail.results.tables import DecidedRecord, WaitingRecord
+from ragtrail.results.documents.tables import DecidedRecord, WaitingRecord
+from ragtrail.results.governance.review import ReviewedCall
 from tests.scripted_model import ScriptedModel, calls
 from tests.serving import furnish, serving
 

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from ragtrail.results import Result, Time
-from ragtrail.results.tables import RecordDecision, WaitingRecord
+from ragtrail.results.documents.tables import RecordDecision, WaitingRecord
 
 Action = Literal["accept", "approve", "correct", "drop", "reject", "done", "failed", "retry", "close", "undo"]
 CallState = Literal["pending", "rejected", "running", "unknown", "done", "failed"]

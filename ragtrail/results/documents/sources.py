@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from ragtrail.results import Result
-from ragtrail.results.tables import TableRun
+from ragtrail.results.documents.tables import TableRun
 
 Outcome = Literal["added", "changed", "deleted", "unchanged", "failed", "excluded"]
 

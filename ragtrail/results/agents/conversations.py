@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from ragtrail.results import Result, Time
-from ragtrail.results.audit import Audit
+from ragtrail.results.governance.audit import Audit
 
 
 class SessionSummary(Result):

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field, JsonValue
 
 from ragtrail.results import Result, Time
-from ragtrail.results.audit import Asked, Moved, State, SyncBatch
+from ragtrail.results.governance.audit import Asked, Moved, State, SyncBatch
 
 
 class TracedSource(Result):

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from ragtrail.results import Result, Time
-from ragtrail.results.audit import Moved, State
+from ragtrail.results.governance.audit import Moved, State
 from ragtrail.results.questions import Origin
 
 EditKind = Literal["same", "removed", "added"]

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from ragtrail.results import Result, Time
-from ragtrail.results.documents import Edit
+from ragtrail.results.documents.versions import Edit
 
 #: The last four are the outcomes of a tool call.
 NoticeKind = Literal["changed", "restored", "answered", "approved", "rejected", "failed", "unconfirmed"]

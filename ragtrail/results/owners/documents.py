@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from ragtrail.results import Result, Time
-from ragtrail.results.documents import Edit, Reason, Verdict
+from ragtrail.results.documents.versions import Edit, Reason, Verdict
 
 
 class ToldAnswer(Result):

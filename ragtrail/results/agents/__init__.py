@@ -1,0 +1,1 @@
+"""Agents: their versions, evaluations, conversations and usage."""

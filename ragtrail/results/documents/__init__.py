@@ -1,0 +1,1 @@
+"""Sources and their documents: syncs, state, versions, rights and tables."""

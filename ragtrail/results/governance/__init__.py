@@ -1,0 +1,1 @@
+"""The audit trail, lineage, review, conflicts and upkeep."""

@@ -1,0 +1,1 @@
+"""What owners look after, and what askers are told of it."""

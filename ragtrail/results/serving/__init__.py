@@ -1,0 +1,1 @@
+"""The server, and the people who use it."""

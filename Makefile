@@ -27,9 +27,12 @@ lint: $(READY)
 	$(BIN)/lint-imports
 	$(BIN)/hadolint Dockerfile
 
-# docs/performance.md says what CORPUS and PEER are.
+# docs/performance.md says what these are.
+PEER ?= $(if $(PEERS),$(PEERS)/bin/python benchmarks/peer.py)
+LLAMAINDEX ?= $(if $(PEERS),$(PEERS)/bin/python benchmarks/peer_llamaindex.py)
+
 bench: $(READY)
-	$(BIN)/python benchmarks/speed.py "$(CORPUS)" $(if $(PEER),--peer "$(PEER)")
+	$(BIN)/python benchmarks/speed.py "$(CORPUS)" --haystack "$(PEER)" --llamaindex "$(LLAMAINDEX)" $(OPTIONS)
 
 # Pins what is installed now. A local version such as +cpu is dropped, so that the pin holds on every platform.
 constraints:

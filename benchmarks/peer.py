@@ -2,6 +2,7 @@
 
     python peer.py ingest FOLDER STORE
     python peer.py search STORE QUESTION...
+    python peer.py rerank STORE QUESTION...    (a search, and ragtrail's base reranker on its ten hits)
 
 It runs in an environment of its own, which docs/performance.md describes.
 """
@@ -20,6 +21,7 @@ from haystack.components.preprocessors import RecursiveDocumentSplitter
 from haystack.document_stores.types import DuplicatePolicy
 from haystack_integrations.components.embedders import sentence_transformers as embedders
 from haystack_integrations.components.preprocessors.presidio import PresidioDocumentCleaner
+from haystack_integrations.components.rankers import sentence_transformers as rankers
 from haystack_integrations.components.retrievers.qdrant import QdrantEmbeddingRetriever
 from haystack_integrations.document_stores.qdrant import QdrantDocumentStore
 
@@ -51,19 +53,33 @@ def ingest(folder, store):
     return {"chunks": store_at(store).write_documents(documents, policy=DuplicatePolicy.OVERWRITE)}
 
 
-def search(store, *questions):
+def retriever(store):
     model = embedder(embedders.SentenceTransformersTextEmbedder)
     tenant = {"field": "meta.tenant", "operator": "==", "value": "default"}
-    retriever = QdrantEmbeddingRetriever(store_at(store), filters=tenant, top_k=10)
+    nearest = QdrantEmbeddingRetriever(store_at(store), filters=tenant, top_k=10)
+    return lambda question: nearest.run(query_embedding=model.run(text=question)["embedding"])["documents"]
 
+
+def timed(answer, questions):
     def milliseconds(question):
         started = perf_counter()
-        retriever.run(query_embedding=model.run(text=question)["embedding"])
+        answer(question)
         return (perf_counter() - started) * 1000
 
-    return {"median_ms": median(map(milliseconds, questions))}
+    return {"questions": len(questions), "median_ms": median(map(milliseconds, questions))}
+
+
+def search(store, *questions):
+    return timed(retriever(store), questions)
+
+
+def rerank(store, *questions):
+    retrieve = retriever(store)
+    ranker = rankers.SentenceTransformersSimilarityRanker(model="cross-encoder/mmarco-mMiniLMv2-L12-H384-v1")
+    ranker.warm_up()
+    return timed(lambda question: ranker.run(query=question, documents=retrieve(question)), questions)
 
 
 if __name__ == "__main__":
     action, *arguments = sys.argv[1:]
-    print(json.dumps((ingest if action == "ingest" else search)(*arguments)))
+    print(json.dumps({"ingest": ingest, "search": search, "rerank": rerank}[action](*arguments)))

@@ -1,109 +1,185 @@
-"""ragtrail beside the peer, as whole processes.
+"""ragtrail beside its two peers, as whole processes.
 
-python benchmarks/speed.py FOLDER --peer "PYTHON benchmarks/peer.py"
+python benchmarks/speed.py FOLDER --haystack "PYTHON benchmarks/peer.py" \\
+    --llamaindex "PYTHON benchmarks/peer_llamaindex.py"
 """
 
 import argparse
 import json
 import random
+import re
 import shlex
 import shutil
+import sys
 import tempfile
+import time
+from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
-from timing import measure, ragtrail
+from timing import measure, ragtrail, server
 
-QUESTIONS = """How many days of paid time off do I get?
-What is the budget for professional development?
-When must I submit my timesheet?
-How do I report harassment?
-May I use AI tools for client work?
-How long is the introductory period?
-Who gets an on-call stipend?
-How am I reimbursed for an expense?
-What should I do if my laptop is stolen?
-Which holidays does the company observe?
-How do I set up two-factor authentication?
-What happens in the annual review?
-Who handles a security incident?
-How do I book a flight for work?
-What does a scrum master do?
-How do we test for accessibility?
-What are the rules for social media?
-How do I leave the company?
-Where do I find the training resources?
-What should I wear on a video call?
-How is a sprint planned?""".splitlines()
+from ragtrail import connect
+
+USER = "somebody"  # not the operator, so that every access check runs
 
 
-def ours(corpus, work, seed):
-    """As a user who is not the operator, so that every access check runs."""
-    shutil.copytree(corpus, work / "docs", copy_function=shutil.copyfile)
-    (work / "questions.jsonl").write_text("".join(json.dumps({"text": each}) + "\n" for each in QUESTIONS))
-    ragtrail(work, "add", work / "docs", "--readers", "everyone")
-    first, unchanged = ragtrail(work, "sync"), ragtrail(work, "sync")
-    edit_one_paragraph(work / "docs", random.Random(seed))
-    edited = ragtrail(work, "sync")
-    asked = ("--file", work / "questions.jsonl", "--as", "somebody")
-    return {
-        "first sync, s": first.seconds,
-        "first sync, MB": first.megabytes,
-        "unchanged sync, s": unchanged.seconds,
-        "edited sync, s": edited.seconds,
-        "edited sync, chunks": edited.lines[0][1]["batches"][0]["chunks_embedded"],
-        "cold search, s": ragtrail(work, "search", QUESTIONS[0], "--as", "somebody").seconds,
-        "warm search, ms": between_results(ragtrail(work, "search", *asked)),
-        "warm ask, ms": between_results(ragtrail(work, "ask", *asked)),
-    }
+class Row(NamedTuple):
+    figure: str
+    title: str
+    unit: str
+    peer: str
+    target: int  # the peer's figure over ragtrail's
+
+
+ROWS = [
+    Row("first", "First sync", "s", "Haystack", 6),
+    Row("first", "First sync", "s", "LlamaIndex", 3),
+    Row("unchanged", "Nothing changed", "s", "LlamaIndex", 15),
+    Row("edit", "One edit", "s", "LlamaIndex", 10),
+    Row("cold", "Cold search", "s", "Haystack", 10),
+    Row("warm", "Warm search", "ms", "Haystack", 4),
+    Row("ask", "Warm `ask` over HTTP, beside a reranked search", "ms", "Haystack", 4),
+    Row("memory", "Memory of the first sync", "MB", "Haystack", 2),
+]
+FIGURES = list(dict.fromkeys(row.figure for row in ROWS))
+
+
+def questions_in(path):
+    """Each is asked once, so that no cache answers it."""
+    lines = filter(None, map(str.strip, path.read_text(encoding="utf-8-sig").split("\n")))
+    return list(dict.fromkeys(json.loads(line)["text"] if line.startswith("{") else line for line in lines))
+
+
+def built_in_questions(language):
+    return questions_in(Path(__file__).parent / "data" / "questions" / f"{language}.txt")
+
+
+QUESTIONS = built_in_questions("en")
+
+
+def language_of(text):
+    return "zh" if len(re.findall("[一-鿿]", text)) > len(text) / 10 else "en"
+
+
+def edit_one_paragraph(folder, generator):
+    files = sorted(folder.rglob("*.md"))
+    path = generator.choice([each for each in files if each.stat().st_size > 5000] or files)
+    paragraphs = path.read_text(encoding="utf-8").split("\n\n")
+    longest = max(range(len(paragraphs)), key=lambda at: len(paragraphs[at]) * paragraphs[at].endswith((".", "。")))
+    is_chinese = language_of(paragraphs[longest]) == "zh"
+    paragraphs[longest] += "本规定也适用于外包人员。" if is_chinese else " This rule also holds for contractors."
+    path.write_text("\n\n".join(paragraphs), encoding="utf-8")
 
 
 def between_results(run):
     return median(later - earlier for (earlier, _), (later, _) in pairwise(run.lines)) * 1000
 
 
-def edit_one_paragraph(folder, generator):
-    path = generator.choice(sorted(each for each in folder.rglob("*.md") if each.stat().st_size > 5000))
-    paragraphs = path.read_text().split("\n\n")
-    longest = max(range(len(paragraphs)), key=lambda at: len(paragraphs[at]) * paragraphs[at].endswith((".", "。")))
-    paragraphs[longest] += " This rule also holds for contractors."
-    path.write_text("\n\n".join(paragraphs))
+def syncs(sync, docs, wanted, seed):
+    first = sync()
+    yield from (("first", first.seconds), ("memory", first.megabytes))
+    if "unchanged" in wanted:
+        yield "unchanged", sync().seconds
+    if "edit" in wanted:
+        edit_one_paragraph(docs, random.Random(seed))
+        yield "edit", sync().seconds
 
 
-def theirs(peer, corpus, store):
-    ingest = measure([*peer, "ingest", corpus, store])
-    cold = measure([*peer, "search", store, QUESTIONS[0]]).seconds
-    warm = measure([*peer, "search", store, *QUESTIONS]).lines[-1][1]["median_ms"]
-    syncs = dict.fromkeys(("first sync, s", "unchanged sync, s", "edited sync, s"), ingest.seconds)
-    return syncs | {
-        "first sync, MB": ingest.megabytes,
-        "cold search, s": cold,
-        "warm search, ms": warm,
-        "warm ask, ms": warm,
-    }
+def ours(docs, home, questions, wanted, seed):
+    ragtrail(home, "add", docs, "--readers", "everyone")
+    ragtrail(home, "models", "fetch")
+    yield from syncs(lambda: ragtrail(home, "sync"), docs, wanted, seed)
+    if "cold" in wanted:
+        yield "cold", ragtrail(home, "search", questions[0], "--as", USER).seconds
+    if "warm" in wanted:
+        (asked := home / "questions.jsonl").write_text("".join(json.dumps({"text": each}) + "\n" for each in questions))
+        yield "warm", between_results(ragtrail(home, "search", "--file", asked, "--as", USER))
+    if "ask" in wanted:
+        yield "ask", asks_over_http(home, questions)
+
+
+def asks_over_http(home, questions):
+    key, moments = ragtrail(home, "key", "create", "--as", USER).lines[0][1]["key"], []
+    with server(home) as url, connect(url, key) as client:
+        for question in questions:  # the clock starts after the first, which waits for the models to load
+            client.ask(question)
+            moments.append(time.perf_counter())
+    return median(later - earlier for earlier, later in pairwise(moments)) * 1000
+
+
+def haystack(command, docs, home, questions, wanted, seed):
+    yield from syncs(lambda: measure([*command, "ingest", docs, home / "store"]), docs, (), seed)
+    if "cold" in wanted:
+        yield "cold", measure([*command, "search", home / "store", questions[0]]).seconds
+    for figure, action in (("warm", "search"), ("ask", "rerank")):
+        if figure in wanted:
+            yield figure, measure([*command, action, home / "store", *questions]).lines[-1][1]["median_ms"]
+
+
+def llamaindex(command, docs, home, questions, wanted, seed):
+    return syncs(lambda: measure([*command, docs, home / "store"]), docs, wanted, seed)
+
+
+def contestants(arguments, run):
+    """Those that have a part in this run. They take turns, so that a slow spell of the machine meets them all."""
+    yield "ragtrail", ours
+    needed = {row.peer for row in ROWS if row.figure in arguments.rows and run < arguments.peer_runs}
+    if arguments.haystack and "Haystack" in needed:
+        yield "Haystack", lambda *given: haystack(arguments.haystack, *given)
+    if arguments.llamaindex and "LlamaIndex" in needed:
+        yield "LlamaIndex", lambda *given: llamaindex(arguments.llamaindex, *given)
+
+
+def shown(value):
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def table(figures, wanted):
+    yield "| | ragtrail | Against | Peer | Ratio | Target | Met |\n| --- | --- | --- | --- | --- | --- | --- |"
+    for row in (row for row in ROWS if row.figure in wanted):
+        mine, peer, ratio, met = median(figures["ragtrail", row.figure]), "not run", "", ""
+        if runs := figures[row.peer, row.figure]:
+            times = median(runs) / mine
+            peer, ratio = f"{shown(median(runs))} {row.unit}", f"{int(times * 10) / 10}x"
+            met = "yes" if times >= row.target else "no"
+        yield f"| {row.title} | {shown(mine)} {row.unit} | {row.peer} | {peer} | {ratio} | {row.target}x | {met} |"
+
+
+def options():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("corpus", type=Path, help="a folder of Markdown files, in English or Chinese")
+    parser.add_argument("--haystack", "--peer", type=shlex.split, help="the command that runs this peer")
+    parser.add_argument("--llamaindex", type=shlex.split, help="the command that runs this peer")
+    parser.add_argument("--questions", type=Path, help="one a line, as text or as JSON with `text`")
+    parser.add_argument("--rows", nargs="+", choices=FIGURES, default=FIGURES)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--peer-runs", type=int, default=sys.maxsize, help="if fewer than --runs")
+    arguments = parser.parse_args()
+    if arguments.corpus == Path() or not (files := list(arguments.corpus.rglob("*.md"))):
+        parser.error("name a folder of Markdown files: make bench CORPUS=FOLDER")
+    language = language_of("".join(each.read_text(encoding="utf-8", errors="replace") for each in files))
+    try:
+        arguments.questions = questions_in(arguments.questions) if arguments.questions else built_in_questions(language)
+    except (OSError, ValueError, KeyError) as error:
+        parser.error(f"cannot read the questions ({error})")
+    if len(arguments.questions) < 2 or min(arguments.runs, arguments.peer_runs) < 1:
+        parser.error("it takes two different questions and one run, or more")
+    return arguments
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="a folder of Markdown files")
-    parser.add_argument("--peer", type=shlex.split, help="the command that runs the peer")
-    parser.add_argument("--runs", type=int, default=3)
-    arguments = parser.parse_args()
-    if not any(arguments.corpus.rglob("*.md")) or arguments.corpus == Path():
-        parser.error("name a folder of Markdown files: make bench CORPUS=FOLDER")
-    runs = {"ours": [], "theirs": []}
-    for seed in range(arguments.runs):
-        with tempfile.TemporaryDirectory() as folder:
-            ragtrail(Path(folder), "models", "fetch")
-            runs["ours"].append(ours(arguments.corpus, Path(folder), seed))
-            if arguments.peer:
-                runs["theirs"].append(theirs(arguments.peer, arguments.corpus, Path(folder) / "peer"))
-    print(f"| Median of {arguments.runs} | ragtrail | Peer | Peer / ragtrail |\n| --- | --- | --- | --- |")
-    for name in runs["ours"][0]:
-        mine = median(run[name] for run in runs["ours"])
-        peer = median([run[name] for run in runs["theirs"] if name in run] or [0])
-        print(f"| {name} | {mine:.4g} | " + (f"{peer:.4g} | {peer / mine:.3g} |" if peer else "| |"))
+    arguments, figures = options(), defaultdict(list)
+    for run in range(arguments.runs):
+        for name, timings in contestants(arguments, run):
+            with tempfile.TemporaryDirectory() as folder:
+                docs = shutil.copytree(arguments.corpus, Path(folder, "docs"), copy_function=shutil.copyfile)
+                for figure, value in timings(docs, Path(folder), arguments.questions, arguments.rows, run):
+                    figures[name, figure].append(value)
+                    print(f"run {run + 1}, {name}, {figure}: {shown(value)}", file=sys.stderr)
+    print(*table(figures, arguments.rows), sep="\n")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ import os
 import subprocess
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 import psutil
@@ -40,3 +40,14 @@ def measure(command, home=None):
 
 def ragtrail(home, *arguments):
     return measure([COMMAND, *arguments, "--json"], home)
+
+
+@contextmanager
+def server(home):
+    """The address of `ragtrail serve`, while it runs."""
+    command, environment = [COMMAND, "serve", "--port", "0", "--json"], os.environ | {"RAGTRAIL_HOME": str(home)}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
+        try:
+            yield json.loads(process.stdout.readline())["url"]
+        finally:
+            process.terminate()

@@ -13,19 +13,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
+from pipelines.parsers import wide_tables
 from pipelines.parsers.base import Parsed
 from pipelines.parsers.normalise import one_line
 from pipelines.parsers.structure import marks, patterns, tables
 from pipelines.parsers.structure.blocks import Block, Code, Document, Heading, Item, Paragraph, Record, Skipped
 from pipelines.parsers.structure.tables import Cell, PlainTable, Row, Table, text_of, texts_of
 from pipelines.parsers.structure.writing import Output
-from ragtrail.common.text.grids import FORMATS, Entry, Grid
+from ragtrail.common.text.grids import FORMATS, Entry, Grid, Place
 from ragtrail.common.text.markdown import Span
 
 _LOOKS_LIKE_MARKUP = re.compile(r"#{1,6} |```|\|")
 _MOST_WARNINGS = 8
-_MOST_COLUMNS, _COLUMNS_IN_A_PART = 40, 15
 _STRUCK = "struck-out text was left out"
+
+_Written = tuple[list[Span], list[Entry]]  # a table's labels and rows
 
 
 def render(document: Document) -> Parsed:
@@ -78,17 +80,21 @@ class _Writer:
             self._end_of_list = self.out.length
 
     def _record(self, record: Record) -> None:
-        starts, labels, cells = list[int](), [], []
-        for name, cell in ((self._line(one_line(name)), self._cell(value)) for name, value in record.fields):
-            if not (text := text_of(cell)):
-                continue
-            starts.append(self.out.write(_escaped(f"{name}: {text}" if name else text), "\n" if starts else "\n\n"))
-            if name:
-                at = self.out.length - len(text)
-                labels.append((at - 2 - len(name), at - 2))
-                cells.append((at, self.out.length, _exact(cell)))
-        if self.grids is not None and cells:
-            self.grids.append(Grid(self._heading, labels, [Entry(starts[0], self.out.length, cells)]))
+        cleaned = ((self._line(one_line(name)), self._cell(value)) for name, value in record.fields)
+        if not (fields := [(name, cell) for name, cell in cleaned if text_of(cell)]):
+            return
+        starts, written = list[int](), dict[int, tuple[Span, Place]]()
+        for part in wide_tables.parts_of_record(fields):
+            for number in part:
+                name, cell = fields[number]
+                line = _escaped(f"{name}: {text_of(cell)}" if name else text_of(cell))
+                starts.append(self.out.write(line, "\n\n" if number == part[0] else "\n"))
+                if name:
+                    at = self.out.length - len(text_of(cell))
+                    written.setdefault(number, ((at - 2 - len(name), at - 2), (at, self.out.length, _exact(cell))))
+        if self.grids is not None and written:
+            labels, cells = zip(*(written[number] for number in sorted(written)), strict=True)
+            self.grids.append(Grid(self._heading, [*labels], [Entry(starts[0], self.out.length, [*cells])]))
 
     def _table(self, table: Table) -> None:
         plain = tables.plain(replace(table, rows=list(map(self._cells, table.rows))))
@@ -96,20 +102,15 @@ class _Writer:
             self.block(Paragraph(title))
         if not plain.labels:
             return
-        first, *others = _groups_of_columns(len(plain.labels))
-        labels, entries = self._columns(plain, first, table.page_starts)
-        for columns in others:
-            more_labels, more = self._columns(plain, columns, ())
-            labels += more_labels[1:]
-            pairs = zip(entries, more, strict=True)
-            entries = [entry._replace(cells=[*entry.cells, *rest.cells[1:]]) for entry, rest in pairs]
+        parts = wide_tables.parts(plain.labels, [row for _, row in plain.rows])
+        written = [self._columns(plain, part, () if number else table.page_starts) for number, part in enumerate(parts)]
         if self.grids is not None and table.holds_records:
-            self.grids.append(Grid(self._heading, labels, entries))
+            self.grids.append(Grid(self._heading, *(written[0] if len(parts) == 1 else _rejoined(parts, written))))
 
-    def _columns(self, plain: PlainTable, columns: list[int], pages: Sequence[int]) -> tuple[list[Span], list[Entry]]:
+    def _columns(self, plain: PlainTable, columns: list[int], pages: Sequence[int]) -> _Written:
         header = self._row([plain.labels[column] for column in columns], "\n\n")
         self._row(["---"] * len(columns), "\n")
-        is_whole = len(columns) == len(plain.labels)
+        is_whole = columns == list(range(len(plain.labels)))
         rows = plain.rows if is_whole else [(index, [row[at] for at in columns]) for index, row in plain.rows]
         return [cell[:2] for cell in header.cells], self._rows(rows, pages)
 
@@ -160,11 +161,17 @@ class _Writer:
         return marks.resolved(text)
 
 
-def _groups_of_columns(count: int) -> list[list[int]]:
-    """No passage holds a very wide row with its header. Such a table is cut, and each part has the first column."""
-    if count <= _MOST_COLUMNS:
-        return [list(range(count))]
-    return [[0, *range(at, min(at + _COLUMNS_IN_A_PART, count))] for at in range(1, count, _COLUMNS_IN_A_PART)]
+def _rejoined(parts: list[list[int]], written: list[_Written]) -> _Written:
+    """The labels and rows of a table that was cut. A repeated column counts where it first stands."""
+    first: dict[int, tuple[int, int]] = {}
+    for number, part in enumerate(parts):
+        for at, column in enumerate(part):
+            first.setdefault(column, (number, at))
+    places = [first[column] for column in sorted(first)]
+    labels, entries = zip(*written, strict=True)
+    rows = zip(*entries, strict=True)
+    whole = [row[0]._replace(cells=[row[number].cells[at] for number, at in places]) for row in rows]
+    return [labels[number][at] for number, at in places], whole
 
 
 def _escaped(line: str) -> str:

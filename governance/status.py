@@ -16,7 +16,6 @@ from catalog.notices import outbox
 from catalog.schema.knowledge import Batch, Source, batches, contents, documents, sources, versions
 from catalog.store import Catalog
 from governance import synced_rights
-from governance.alerts.conditions import retired_sources
 from ragtrail.results.documents.status import Problem, ReaderRule, SourceStatus, SourceSummary
 from retrieval.likeness import near_groups
 
@@ -119,7 +118,7 @@ def operator_notices(catalog: Catalog, tenants: Collection[str], *, beyond_tenan
     found = [
         f"Source '{name}' of tenant '{tenant}' has left ragtrail.yaml. Its {count:,} documents are not served, "
         "but stay stored for audits."
-        for tenant, name, count in retired_sources(catalog)
+        for tenant, name, count in _retired_sources(catalog)
         if tenant in tenants or (beyond_tenants and tenant not in catalog.settings.tenant_names)
     ]
     for name, channel in catalog.settings.channels.configured.items():
@@ -133,3 +132,14 @@ def operator_notices(catalog: Catalog, tenants: Collection[str], *, beyond_tenan
     if beyond_tenants and (waiting := alerts.undelivered(catalog)):
         found.append(f"{len(waiting):,} messages wait for the webhook: {waiting[-1]}.")
     return found
+
+
+def _retired_sources(catalog: Catalog) -> list[tuple[str, str, int]]:
+    """The tenant, name and number of documents of each source that is stored but no longer configured."""
+    retired = (row for row in rows.find(catalog, Source) if not catalog.settings.has_source(row.tenant, row.name))
+    served = sa.select(sa.func.count()).select_from(documents).where(indexes.SERVED)
+    return [
+        (row.tenant, row.name, count)
+        for row in sorted(retired, key=lambda row: row.name)
+        if (count := catalog.scalar(served.filter_by(tenant=row.tenant, source=row.name)))
+    ]

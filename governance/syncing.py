@@ -17,7 +17,7 @@ from catalog.settings.base import suggestion
 from catalog.store import Catalog
 from catalog.verified import renaming
 from governance import interrupted, retention
-from governance.alerts import conditions, delivery
+from governance.alerts import delivery
 from governance.backup import drafts
 from governance.impact import due
 from pipelines import sync as pipeline
@@ -120,7 +120,7 @@ def _rescrub(batch: Batch, projection: Projection) -> int:
 
 def _upkeep(catalog: Catalog, projection: Projection) -> None:
     try:
-        conditions.announce(catalog)
+        delivery.announce(catalog)
         interrupted.finish(catalog, projection)
         renaming.follow(catalog)
         due.catch_up(catalog)  # before retention, which may remove the texts that it compares

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from agent.evaluation import cases, judge, rules
+from agent.evaluation import cases, rules
 from agent.evaluation.cases import Resolved
 from agent.evaluation.rules import Checks, Observed
 from agent.questions.answerer import Answerer
@@ -110,7 +110,7 @@ def _tried(
     checks = rules.check(resolved, seen)
     if judge_model and case.expected_status == "answered":
         is_answered = seen.status == "answered"
-        checks["judge"] = judge.objection(catalog, judge_model, resolved, seen) if is_answered else "there is no answer"
+        checks["judge"] = rules.objection(catalog, judge_model, resolved, seen) if is_answered else "there is no answer"
     return _Trial(resolved, seen, checks)
 
 

@@ -8,11 +8,10 @@ from catalog.settings.agents import AgentSettings, Limits, Llm, ToolSettings
 from catalog.settings.base import Name, Section, suggestion
 from catalog.settings.channels import Channels
 from catalog.settings.models import Models
-from catalog.settings.operations import Kafka, Notify, Workers
+from catalog.settings.operations import Kafka, Notify, Retention, Storage, Workers
 from catalog.settings.people import Tenant
 from catalog.settings.server import Oidc, Proxy, Server
 from catalog.settings.sources import SourceSettings
-from catalog.settings.storage import Retention, Storage
 from catalog.settings.tables import TableSettings
 from ragtrail.common.errors import NotFoundError, UsageError
 

@@ -1,4 +1,4 @@
-"""Who is told of trouble and of events, and how Dagster runs the work."""
+"""Where things are kept and for how long, who is told of trouble and of events, and how Dagster runs the work."""
 
 import re
 from datetime import timedelta
@@ -24,6 +24,21 @@ _KAFKA_CONNECTION = (
     "client.",
 )
 _KAFKA_SECRET = re.compile(r"(password|passphrase|secret|key\.pem|oauthbearer\.config)$")
+
+
+class Storage(Section):
+    """Servers to use instead of the embedded defaults. `${NAME}` in a URL comes from the environment."""
+
+    catalog: str | None = None
+    qdrant: str | None = None
+
+
+class Retention(Section):
+    """Without a period, text stays for good. The records that it belonged to always do."""
+
+    versions: Duration | None = None  # from when a version was replaced or its file deleted
+    answers: Duration | None = None  # from when the question was asked
+    memories: Duration | None = None  # from when it was remembered; by default the period of `answers`
 
 
 def _url_like(example: str, *schemes: str) -> AfterValidator:

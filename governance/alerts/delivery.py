@@ -1,12 +1,16 @@
-"""Emptying the outbox. What the webhook does not take is tried again, less and less often."""
+"""Telling the webhook of troubled sources and of what is queued. What fails is tried again, less and less often."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 
-from catalog import alerts
+from catalog import alerts, rows
 from catalog.agents import rates
+from catalog.documents.freshness import is_fresh
 from catalog.schema.base import now
+from catalog.schema.knowledge import Source
 from catalog.schema.notices import Alert
 from catalog.settings.operations import Notify
+from catalog.settings.sources import SourceSettings
 from catalog.store import Catalog
 from ragtrail.common.errors import RagtrailError, logging_failure
 
@@ -14,6 +18,29 @@ _FIRST_WAIT, _LONGEST_WAIT, _GIVE_UP_AFTER = timedelta(minutes=1), timedelta(hou
 _AT_ONCE = 10
 # DingTalk shuts out a robot that sends more than 20 messages a minute. A post may arrive some seconds after its turn.
 _DINGTALK_TURNS, _DINGTALK_SPAN = 19, timedelta(seconds=75)
+
+
+def announce(catalog: Catalog) -> None:
+    """Tell the webhook of failed and stale sources, and of whatever else waits in the outbox.
+
+    An incident lasts from one successful sync to the next.
+    """
+    if not catalog.settings.notify:
+        return
+    for row in rows.find(catalog, Source):
+        if catalog.settings.has_source(row.tenant, row.name):
+            for kind, message in _troubles(catalog.settings.source(row.name), row):
+                alerts.queue(catalog, f"{kind} {row.name} {row.last_success}", row.tenant, kind, message)
+    if outage := catalog.settings_outage:
+        alerts.queue(catalog, f"nacos {now():%F}", catalog.settings.tenant_names[0], "nacos_failed", outage)
+    deliver(catalog)
+
+
+def _troubles(source: SourceSettings, row: Source) -> Iterator[tuple[str, str]]:
+    if row.error:
+        yield "sync_failed", f"The sync of source '{row.name}' failed: {row.error}"
+    if row.last_success and not is_fresh(row.last_success, source.fresh_within):
+        yield "source_stale", f"Source '{row.name}' is stale: its last sync was at {row.last_success:%F %R} UTC."
 
 
 def deliver(catalog: Catalog) -> None:

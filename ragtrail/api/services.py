@@ -33,7 +33,7 @@ class Up:
         """Yield each sync as it ends, and pass edits of ragtrail.yaml on to Dagster. Raise if a process dies."""
         from sqlalchemy.exc import OperationalError
 
-        from governance.alerts import conditions
+        from governance.alerts import delivery
         from pipelines.sync import finished_since, summary
 
         catalog, loaded, seen = self._catalog, self._catalog.settings, datetime.now(UTC)
@@ -46,7 +46,7 @@ class Up:
                     warn("storage.catalog or workers has changed; start `ragtrail up` again to use it.")
                 loaded = edited
             with suppress(OperationalError):  # a database that restarts must not take everything down with it
-                conditions.announce(catalog)  # from here too, since a stale source may mean that Dagster is stuck
+                delivery.announce(catalog)  # from here too, since a stale source may mean that Dagster is stuck
                 for batch in finished_since(catalog, seen):
                     yield summary(batch)
                     seen = batch.finished or seen

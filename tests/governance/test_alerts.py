@@ -21,7 +21,7 @@ from catalog.agents import rates
 from catalog.schema.base import now
 from catalog.schema.knowledge import sources
 from governance import interrupted, syncing
-from governance.alerts import conditions, delivery
+from governance.alerts import delivery
 from ragtrail.common.errors import UnavailableError
 
 
@@ -207,7 +207,7 @@ def test_a_stale_source_is_told_once_and_fails_the_check(office, hook):
     with office.catalog.write() as db:
         db.execute(sa.update(sources).values(last_success=now() - timedelta(hours=25)))
     for _ in range(2):
-        conditions.announce(office.catalog)
+        delivery.announce(office.catalog)
     assert [each.body["kind"] for each in hook.heard] == ["source_stale"]
     outcome = office.run("status", "--check", "--json")
     assert (outcome.status, outcome.json["ok"], office.run("status").status) == (1, False, 0)

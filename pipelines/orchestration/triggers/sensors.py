@@ -14,7 +14,7 @@ from catalog.documents.freshness import credible
 from catalog.schema.base import now
 from catalog.settings.schedule import MANUAL
 from catalog.store import Catalog
-from governance.alerts import conditions
+from governance.alerts import delivery
 from pipelines.batch import Batch
 from pipelines.orchestration.assets import downstream
 from pipelines.orchestration.failures import guarded
@@ -91,7 +91,7 @@ def _report(instance: dg.DagsterInstance, home: Path) -> Decision:
         key = f"configuration {now().date()} {problem}"
         message = "Nothing is synced until ragtrail.yaml is mended; `ragtrail status` says what is wrong with it."
         alerts.queue(catalog, key, catalog.settings.tenant_names[0], "configuration_broken", message)
-    conditions.announce(catalog)  # which also delivers whatever else is queued
+    delivery.announce(catalog)  # which also delivers whatever else is queued
     if problem:
         raise RagtrailError(problem)
     downstream.report_agents(instance, catalog.settings)

@@ -7,17 +7,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, model_validator
 
-from catalog.settings.base import (
-    Duration,
-    Pattern,
-    Readers,
-    Secret,
-    Section,
-    Url,
-    Words,
-    require_known,
-    require_tenant,
-)
+from catalog.settings import base
+from catalog.settings.base import Duration, Pattern, Readers, Secret, Section, Url, Words
 
 if TYPE_CHECKING:
     from catalog.settings import Settings
@@ -86,19 +77,19 @@ class AgentSettings(Section):
     def check_references(self, settings: "Settings", place: str) -> None:
         name = place.partition(".")[2]
         if name not in BUILT_IN_AGENTS:
-            require_tenant(place, self.tenant, settings)
+            base.require_tenant(place, self.tenant, settings)
             if not self.purpose:
                 raise ValueError(f"{place}.purpose: missing; the router chooses an agent by its purpose")
-        require_known(f"{place}.sources", "source", self.sources, settings.sources)
-        require_known(f"{place}.tools", "tool", self.tools, [*settings.tools, *BUILT_IN_TOOLS])
-        require_known(f"{place}.tables", "table", self.tables, settings.tables)
+        base.require_known(f"{place}.sources", "source", self.sources, settings.sources)
+        base.require_known(f"{place}.tools", "tool", self.tools, [*settings.tools, *BUILT_IN_TOOLS])
+        base.require_known(f"{place}.tables", "table", self.tables, settings.tables)
         if "python" in self.tools and "python" not in settings.tools and not self.tables:
             raise ValueError(f"{place}.tables: missing; the tool `python` computes over the tables named there")
         for table, fields in self.tables.items():
-            require_known(f"{place}.tables.{table}", "field", fields, ["all", *settings.tables[table].fields])
+            base.require_known(f"{place}.tables.{table}", "field", fields, ["all", *settings.tables[table].fields])
         chain, following = [name], self.then
         while following:
-            require_known(f"{place}.then", "agent", [following], settings.agents.keys() - BUILT_IN_AGENTS)
+            base.require_known(f"{place}.then", "agent", [following], settings.agents.keys() - BUILT_IN_AGENTS)
             if following in chain:
                 raise ValueError(f"{place}.then: the chain comes back to '{following}'")
             chain, following = [*chain, following], settings.agents[following].then
@@ -139,7 +130,7 @@ class ToolSettings(Section):
             if URL_ARGUMENT.search(urlsplit(self.http.url).netloc or self.http.url.partition("/")[0]):
                 raise ValueError("an argument may fill in the path or query of http.url, but not its host")
             required = [name for name, each in self.parameters.items() if each.required]
-            require_known("http.url", "required parameter", URL_ARGUMENT.findall(self.http.url), required)
+            base.require_known("http.url", "required parameter", URL_ARGUMENT.findall(self.http.url), required)
         return self
 
     def check_references(self, settings: "Settings", place: str) -> None:
@@ -147,7 +138,7 @@ class ToolSettings(Section):
         is_taken = name in BUILT_IN_TOOLS and name != "python"  # release 0.1.0 allowed that name
         if is_taken or not re.fullmatch(r"[A-Za-z0-9_-]+", name):
             raise ValueError(f"{place}: use a name of ASCII letters, digits, '_' and '-' that no built-in tool has")
-        require_tenant(place, self.tenant, settings)
+        base.require_tenant(place, self.tenant, settings)
 
 
 class PythonLimits(Section):
@@ -171,4 +162,4 @@ class Limits(Section):
     def check_references(self, settings: "Settings", place: str) -> None:
         """A misspelt name would leave its holder without a budget."""
         named = [scope.partition(":")[2] for scope in self.budgets if scope.startswith("tenant:")]
-        require_known(f"{place}.budgets", "tenant", named, settings.tenant_names)
+        base.require_known(f"{place}.budgets", "tenant", named, settings.tenant_names)

@@ -19,16 +19,7 @@ from governance.audit import visibility
 from governance.impact import citing, due
 from governance.impact.citing import Citing
 from governance.impact.describing import Described, Describer
-from ragtrail.results.documents.versions import (
-    AffectedAnswer,
-    Asker,
-    ChangedPassage,
-    DocumentImpact,
-    Impact,
-    Reason,
-    RecentImpact,
-    verdict_of,
-)
+from ragtrail.results.documents import versions as results
 from ragtrail.results.governance.audit import State
 from retrieval.passages import for_display
 from retrieval.versions import state, with_versions
@@ -47,7 +38,7 @@ class _Use(NamedTuple):
 
 def of_document(
     catalog: Catalog, identity: Identity, name: str, described: int, most: int | None = None
-) -> DocumentImpact:
+) -> results.DocumentImpact:
     """Every answer that cited a document under any of its names, the out-of-date ones first, and their changes."""
     due.catch_up(catalog)
     with catalog.read() as db:
@@ -55,10 +46,12 @@ def of_document(
         document = names.find(catalog.keys, db, identity, name)
         uses = [*_uses(db, identity, document), *_earlier_uses(db, identity, document)]
         report = _report(catalog, db, identity, uses, described, most)
-    return DocumentImpact(**dict(report), document=document.name, version=document.version, state=document.state)
+    return results.DocumentImpact(
+        **dict(report), document=document.name, version=document.version, state=document.state
+    )
 
 
-def since(catalog: Catalog, identity: Identity, moment: datetime | None, described: int) -> RecentImpact:
+def since(catalog: Catalog, identity: Identity, moment: datetime | None, described: int) -> results.RecentImpact:
     """Every answer that a change at or after `moment` has put out of date, however long ago it was given."""
     due.catch_up(catalog)
     lately = sa.select(outdated_answers).where(outdated_answers.c.since >= moment if moment else sa.true())
@@ -69,7 +62,7 @@ def since(catalog: Catalog, identity: Identity, moment: datetime | None, describ
         for document in rows.find(db, Document, changed, identity.readable()):
             its = lately.with_only_columns(outdated_answers.c.answer).where(outdated_answers.c.document == document.id)
             uses += _uses(db, identity, document, answers.c.id.in_(its))
-        return RecentImpact(**dict(_report(catalog, db, identity, uses, described, None)), since=moment)
+        return results.RecentImpact(**dict(_report(catalog, db, identity, uses, described, None)), since=moment)
 
 
 def visible_to(identity: Identity) -> sa.ColumnElement[bool]:
@@ -121,7 +114,7 @@ def _worst(states: Sequence[State]) -> State:
 
 def _report(
     catalog: Catalog, db: sa.Connection, identity: Identity, uses: Sequence[_Use], described: int, most: int | None
-) -> Impact:
+) -> results.Impact:
     """The first `described` changes, by how many answers cite them, are given word by word."""
     groups, by_answer = defaultdict(list), defaultdict(list)
     for use in uses:
@@ -134,10 +127,10 @@ def _report(
     order = sorted(by_answer.values(), key=lambda its: (_is_old(its), its[0].answer.time), reverse=True)
     asked = questions(catalog, db, identity, [its[0].answer for its in order[:most]])
     counts = Counter(its[0].answer.user for its in order if _is_old(its))
-    return Impact(
+    return results.Impact(
         cited_by=len(order),
         out_of_date=counts.total(),
-        askers=[Asker(user=user, answers=count) for user, count in counts.most_common()],
+        askers=[results.Asker(user=user, answers=count) for user, count in counts.most_common()],
         changes=[_change(group, edits.get(key)) for key, group in ranked],
         answers=[_entry(its, asked, edits) for its in order[:most]],
     )
@@ -149,16 +142,16 @@ def _is_old(uses: Sequence[_Use]) -> bool:
 
 def _entry(
     uses: Sequence[_Use], asked: Mapping[str, str], edits: Mapping[tuple[str, str], Described]
-) -> AffectedAnswer:
+) -> results.AffectedAnswer:
     answer, outdated = uses[0].answer, [each.outdated for each in uses if each.outdated]
     its = [edits[key] for row in outdated if (key := (row.document, row.change)) in edits]
-    reasons: list[Reason] = [row.reason for row in outdated] or ["deleted"] * _is_old(uses)
-    reason = min(reasons, key=get_args(Reason).index, default=None)
-    return AffectedAnswer(
+    reasons: list[results.Reason] = [row.reason for row in outdated] or ["deleted"] * _is_old(uses)
+    reason = min(reasons, key=get_args(results.Reason).index, default=None)
+    return results.AffectedAnswer(
         id=answer.id,
         state=_worst([each.state for each in uses]),
         out_of_date=reason is not None,
-        verdict=reason and verdict_of(reason),
+        verdict=reason and results.verdict_of(reason),
         reason=reason,
         user=answer.user,
         time=answer.time,
@@ -168,15 +161,15 @@ def _entry(
     )
 
 
-def _change(uses: Sequence[_Use], described: Described | None) -> ChangedPassage:
+def _change(uses: Sequence[_Use], described: Described | None) -> results.ChangedPassage:
     answer, document, its_state, outdated = uses[0]
     assert outdated
     shown = described.passage.result() if described else None
-    return ChangedPassage(
+    return results.ChangedPassage(
         document=shown.display_document if shown else document.name,
         owner=document.owner,
         state=its_state,
-        verdict=verdict_of(outdated.reason),
+        verdict=results.verdict_of(outdated.reason),
         reason=outdated.reason,
         from_=answer.places[0].version,
         to=document.version if its_state == "superseded" else None,

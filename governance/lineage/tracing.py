@@ -11,22 +11,15 @@ from catalog.store import Catalog
 from governance.audit import fates
 from governance.audit.answers import audit, sync_batches
 from governance.impact.answers import visible_to
-from ragtrail.results.governance.lineage import (
-    AnswerLineage,
-    DocumentLineage,
-    TracedCitation,
-    TracedIndex,
-    TracedSource,
-    TracedVersion,
-)
+from ragtrail.results.governance import lineage as results
 
 
-def of_document(catalog: Catalog, identity: Identity, name: str) -> DocumentLineage:
+def of_document(catalog: Catalog, identity: Identity, name: str) -> results.DocumentLineage:
     """Its source, and each version with the batch that made it and the answers that cited it."""
     with catalog.read() as db:
         identity = identity.with_retired_sources(db)
         document, index = names.find(catalog.keys, db, identity, name), indexes.active(db)
-        return DocumentLineage(
+        return results.DocumentLineage(
             document=document.name,
             tenant=document.tenant,
             document_id=document.id,
@@ -39,12 +32,14 @@ def of_document(catalog: Catalog, identity: Identity, name: str) -> DocumentLine
             readers=list(document.readers) if identity.has("auditor") else None,
             has_rights=document.rights is not None,
             source=_source(catalog, db, identity, document.source),
-            index=TracedIndex.model_validate(index) if index else None,
+            index=results.TracedIndex.model_validate(index) if index else None,
             versions=_versions(db, identity, document.id, index.chunking if index else None),
         )
 
 
-def _versions(db: sa.Connection, identity: Identity, document: str, chunking: str | None) -> list[TracedVersion]:
+def _versions(
+    db: sa.Connection, identity: Identity, document: str, chunking: str | None
+) -> list[results.TracedVersion]:
     at = answer_passages.c
     cut = sa.select(sa.func.count()).where(chunks.c.content == versions.c.content, chunks.c.chunking == chunking)
     cited = sa.select(sa.func.count(at.answer.distinct())).join(answers)
@@ -55,24 +50,24 @@ def _versions(db: sa.Connection, identity: Identity, document: str, chunking: st
     found = db.execute(query.where(versions.c.document == document).order_by(versions.c.number.desc())).all()
     made_by = sync_batches(db, {row.batch for row in found})
     return [
-        TracedVersion.model_validate(
+        results.TracedVersion.model_validate(
             dict(row._asdict(), batch=made_by[row.batch], version=row.number, stored=bool(row.content))
         )
         for row in found
     ]
 
 
-def _source(catalog: Catalog, db: sa.Connection, identity: Identity, name: str) -> TracedSource:
+def _source(catalog: Catalog, db: sa.Connection, identity: Identity, name: str) -> results.TracedSource:
     stored = rows.one(db, Source, sa.select(sources).filter_by(tenant=identity.tenant, name=name))
     owner = settings.owner if (settings := catalog.settings.sources.get(name)) else None
-    return TracedSource(name=name, system=stored.system, owner=owner, last_sync=stored.last_success)
+    return results.TracedSource(name=name, system=stored.system, owner=owner, last_sync=stored.last_success)
 
 
-def of_answer(catalog: Catalog, identity: Identity, answer_id: str) -> AnswerLineage:
+def of_answer(catalog: Catalog, identity: Identity, answer_id: str) -> results.AnswerLineage:
     """Each citation that the viewer may read, with its version, batch and source."""
     record = audit(catalog, identity, answer_id)
     with catalog.read() as db:
         origins = {name: _source(catalog, db, identity, name) for name in {each.source for each in record.batches}}
     made_by = {each.id: {"batch": each, "source": origins[each.source]} for each in record.batches}
-    citations = [TracedCitation.model_validate(dict(each) | made_by[each.batch]) for each in record.citations]
-    return AnswerLineage.model_validate(dict(record, citations=citations))
+    citations = [results.TracedCitation.model_validate(dict(each) | made_by[each.batch]) for each in record.citations]
+    return results.AnswerLineage.model_validate(dict(record, citations=citations))

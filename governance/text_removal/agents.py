@@ -11,16 +11,7 @@ from catalog.agents import registry
 from catalog.documents.names import ERASED
 from catalog.erasures.screening import Screen, map_texts, still_used, texts_in
 from catalog.schema import agents as schema
-from catalog.schema.agents import (
-    AgentVersion,
-    Memory,
-    Session,
-    ToolCall,
-    agent_versions,
-    memories,
-    sessions,
-    tool_calls,
-)
+from catalog.schema.agents import Memory, ToolCall, agent_versions, memories, sessions, tool_calls
 from catalog.schema.base import now
 from catalog.store import Catalog
 from governance.text_removal.contract import Changes, Edit, Edits, ErasedUser, Expiry, Origin, Rewrite, StoredText
@@ -96,7 +87,7 @@ class Usage(StoredText):
     columns = (sessions.c.user, schema.tallies.c.scope, schema.reservations.c.scope)
 
     def erase_user(self, catalog: Catalog, user: ErasedUser) -> Edits:
-        yield Edit("sessions", Session, user.did(sessions.c.user, sessions.c.created))
+        yield Edit("sessions", schema.Session, user.did(sessions.c.user, sessions.c.created))
         for table, row in ((schema.tallies, schema.Tally), (schema.reservations, schema.Reservation)):
             yield Edit(None, row, (table.c.tenant == user.tenant) & (table.c.scope == f"user:{user.name}"))
 
@@ -104,7 +95,7 @@ class Usage(StoredText):
         """A session stays readable for as long as its answers do."""
         if expiry.answers_before:
             before = min(expiry.answers_before, now() - catalog.settings.limits.session_expiry)
-            yield Edit(None, Session, (sessions.c.tenant == expiry.tenant) & (sessions.c.used < before))
+            yield Edit(None, schema.Session, (sessions.c.tenant == expiry.tenant) & (sessions.c.used < before))
 
 
 class Prompts(StoredText):
@@ -116,16 +107,16 @@ class Prompts(StoredText):
         if not (erased := rewrite.erased):
             return
 
-        def revise(row: AgentVersion) -> AgentVersion:
+        def revise(row: schema.AgentVersion) -> schema.AgentVersion:
             spec = json.loads(catalog.keys.unseal(row.spec))
             new = versions.screened(spec, Screen(erased))
             return row if new == spec else row._replace(spec=catalog.keys.seal(json.dumps(new)))
 
-        def announce(db: sa.Connection, changes: Changes[AgentVersion]) -> None:
+        def announce(db: sa.Connection, changes: Changes[schema.AgentVersion]) -> None:
             for agent in {row.agent for row, _ in changes}:
                 registry.change_state(db, rewrite.tenant, agent)
 
-        yield Edit("prompts", AgentVersion, agent_versions.c.tenant == rewrite.tenant, revise, announce)
+        yield Edit("prompts", schema.AgentVersion, agent_versions.c.tenant == rewrite.tenant, revise, announce)
 
 
 def _documents(row: Memory | ToolCall) -> set[str]:

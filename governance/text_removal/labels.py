@@ -3,17 +3,9 @@
 import sqlalchemy as sa
 
 from catalog.database import in_groups
+from catalog.schema import knowledge
 from catalog.schema.doors import Credential, credentials
-from catalog.schema.knowledge import (
-    ExcludedFile,
-    Reading,
-    Version,
-    contents,
-    documents,
-    excluded_files,
-    readings,
-    versions,
-)
+from catalog.schema.knowledge import contents, documents, excluded_files, readings, versions
 from catalog.schema.notices import Alert, alerts
 from catalog.store import Catalog
 from governance.text_removal.contract import Edit, Edits, Expiry, Rewrite, StoredText
@@ -50,14 +42,14 @@ class Links(StoredText):
         if not (erased := rewrite.erased):
             return
 
-        def revise(row: Version | Reading) -> Version | Reading:
+        def revise(row: knowledge.Version | knowledge.Reading) -> knowledge.Version | knowledge.Reading:
             link = catalog.keys.unseal(row.url) if row.url else ""
             return row._replace(url=None) if rewrite.may_change(link) and erased.occur_in(link) else row
 
         own = sa.exists().where(documents.c.id == versions.c.document, documents.c.tenant == rewrite.tenant)
-        yield Edit("links", Version, own & versions.c.url.is_not(None), revise)
+        yield Edit("links", knowledge.Version, own & versions.c.url.is_not(None), revise)
         own = sa.exists().where(contents.c.id == readings.c.content, contents.c.tenant == rewrite.tenant)
-        yield Edit(None, Reading, own & readings.c.url.is_not(None), revise)
+        yield Edit(None, knowledge.Reading, own & readings.c.url.is_not(None), revise)
 
 
 class ExcludedPaths(StoredText):
@@ -69,14 +61,14 @@ class ExcludedPaths(StoredText):
         if not (erased := rewrite.erased):
             return
 
-        def revise(row: ExcludedFile) -> ExcludedFile:
+        def revise(row: knowledge.ExcludedFile) -> knowledge.ExcludedFile:
             path = catalog.keys.unseal(row.path)
             left = erased.erase(path, any_case=True)
             return row if left == path else row._replace(path=catalog.keys.seal(left))
 
-        yield Edit("excluded_files", ExcludedFile, excluded_files.c.tenant == rewrite.tenant, revise)
+        yield Edit("excluded_files", knowledge.ExcludedFile, excluded_files.c.tenant == rewrite.tenant, revise)
 
     def expire(self, catalog: Catalog, expiry: Expiry) -> Edits:
         """A document may have been excluded since it was indexed."""
         for group in in_groups(expiry.documents):
-            yield Edit(None, ExcludedFile, excluded_files.c.id.in_(group))
+            yield Edit(None, knowledge.ExcludedFile, excluded_files.c.id.in_(group))

@@ -8,18 +8,10 @@ import sqlalchemy as sa
 
 from catalog.database import in_groups
 from catalog.erasures.screening import Change, map_texts, still_used, texts_in
+from catalog.schema import tables as schema
 from catalog.schema.base import TABLES
 from catalog.schema.knowledge import documents
-from catalog.schema.tables import (
-    Cell,
-    FormerRecord,
-    HandoffDocument,
-    TableDecision,
-    TableRecord,
-    handoff_documents,
-    table_decisions,
-    table_records,
-)
+from catalog.schema.tables import Cell, FormerRecord, HandoffDocument, TableDecision, TableRecord
 from catalog.store import Catalog
 from catalog.tables import decisions
 from catalog.tables.declaration import Table
@@ -29,7 +21,7 @@ from governance.text_removal.contract import Changes, Edit, Edits, ErasedUser, E
 class TableRecords(StoredText):
     """Those of a text that is rewritten are read again afterwards, and their decisions handed on."""
 
-    columns = (*table_records.c["data", "cells", "faults"], handoff_documents.c.records)
+    columns = (*schema.table_records.c["data", "cells", "faults"], schema.handoff_documents.c.records)
 
     def rewrite(self, catalog: Catalog, rewrite: Rewrite) -> Edits:
         tables = {name: Table(catalog, name) for name in catalog.settings.tables}
@@ -45,9 +37,9 @@ class TableRecords(StoredText):
             change = change_in(row.document)
             return row._replace(records=[each._replace(cells=_cells(each.cells, change)) for each in row.records])
 
-        own = _in(table_records, rewrite.tenant)
+        own = _in(schema.table_records, rewrite.tenant)
         yield Edit("table_rows", TableRecord, own, record, _keep_conflicts_settled)
-        yield Edit(None, HandoffDocument, _in(handoff_documents, rewrite.tenant), entry)
+        yield Edit(None, HandoffDocument, _in(schema.handoff_documents, rewrite.tenant), entry)
 
     def expire(self, catalog: Catalog, expiry: Expiry) -> Edits:
         yield from _deleting("table_rows", TableRecord, expiry)
@@ -57,11 +49,11 @@ class TableRecords(StoredText):
 class TableDecisions(StoredText):
     """A decision goes only with its document. One by an erased user stays, without their name."""
 
-    columns = tuple(table_decisions.c["corrections", "originals", "user"])
+    columns = tuple(schema.table_decisions.c["corrections", "originals", "user"])
 
     def erase_user(self, catalog: Catalog, user: ErasedUser) -> Edits:
-        at = table_decisions.c
-        theirs = _in(table_decisions, user.tenant) & (at.user == user.name) & (at.time <= user.until)
+        at = schema.table_decisions.c
+        theirs = _in(schema.table_decisions, user.tenant) & (at.user == user.name) & (at.time <= user.until)
         yield Edit("table_decisions", TableDecision, theirs, lambda row: row._replace(user=None))
 
     def rewrite(self, catalog: Catalog, rewrite: Rewrite) -> Edits:
@@ -74,7 +66,7 @@ class TableDecisions(StoredText):
             kept = still_used(revision.originals, corrections)
             return row._replace(corrections=corrections, originals=catalog.keys.seal(json.dumps(kept)))
 
-        yield Edit("table_decisions", TableDecision, _in(table_decisions, rewrite.tenant), revise)
+        yield Edit("table_decisions", TableDecision, _in(schema.table_decisions, rewrite.tenant), revise)
 
     def expire(self, catalog: Catalog, expiry: Expiry) -> Edits:
         yield from _deleting("table_decisions", TableDecision, expiry)

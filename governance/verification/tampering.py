@@ -15,17 +15,7 @@ from catalog.documents import indexes
 from catalog.keys import Keys
 from catalog.schema import knowledge
 from catalog.schema.audit import AuditRecord, answers, audit_log
-from catalog.schema.knowledge import (
-    Chunk,
-    VaultEntry,
-    batches,
-    chunks,
-    contents,
-    documents,
-    facts,
-    vault,
-    versions,
-)
+from catalog.schema.knowledge import batches, chunks, contents, documents, facts, vault, versions
 from pipelines.indexing.contents import Content
 from retrieval import point_ids
 
@@ -86,8 +76,8 @@ def _answer_problems(keys: Keys, db: sa.Connection, recorded: dict[str, JsonValu
 def _text_problems(keys: Keys, db: sa.Connection) -> Iterator[str]:
     for group in in_groups(rows.stream(db, knowledge.Content, _in_order(contents, 50)), 50):
         ids = [content.id for content in group]
-        values = rows.find(db, VaultEntry, vault.c.content.in_(ids))
-        cuts = rows.find(db, Chunk, chunks.c.content.in_(ids))
+        values = rows.find(db, knowledge.VaultEntry, vault.c.content.in_(ids))
+        cuts = rows.find(db, knowledge.Chunk, chunks.c.content.in_(ids))
         for content in group:
             if not _is_intact(keys, content, values, cuts):
                 holders = sa.select(documents.c.name, versions.c.number).join(versions).filter_by(content=content.id)
@@ -98,7 +88,9 @@ def _text_problems(keys: Keys, db: sa.Connection) -> Iterator[str]:
         yield f"The stored text of {name} has been removed."
 
 
-def _is_intact(keys: Keys, content: knowledge.Content, values: list[VaultEntry], cuts: list[Chunk]) -> bool:
+def _is_intact(
+    keys: Keys, content: knowledge.Content, values: list[knowledge.VaultEntry], cuts: list[knowledge.Chunk]
+) -> bool:
     """A text's id is a keyed hash of it, and so is each chunk's key."""
     try:
         originals = {

@@ -11,19 +11,9 @@ from catalog.access.rules import SYNCED
 from catalog.audit import chain
 from catalog.database import in_groups
 from catalog.documents import indexes
+from catalog.schema import knowledge
 from catalog.schema.base import now
-from catalog.schema.knowledge import (
-    Counts,
-    Document,
-    Reading,
-    Version,
-    batch_files,
-    chunks,
-    documents,
-    readings,
-    sources,
-    versions,
-)
+from catalog.schema.knowledge import Counts, batch_files, chunks, documents, readings, sources, versions
 from pipelines.batch import Batch, WorkFile
 from pipelines.indexing import contents, housekeeping, rebuilding
 from pipelines.sources.location import place
@@ -102,11 +92,11 @@ def _end_versions(db: sa.Connection, ids: Sequence[str]) -> None:
 def _publish(batch: Batch, db: sa.Connection, files: Sequence[WorkFile]) -> list[Outcome]:
     ids = [file.document for file in files]
     # Read inside the transaction, so that a document erased a moment ago is not brought back.
-    known = {row.id: row for row in rows.find(db, Document, documents.c.id.in_(ids))}
+    known = {row.id: row for row in rows.find(db, knowledge.Document, documents.c.id.in_(ids))}
     newest = sa.select(versions).select_from(indexes.NEWEST).where(documents.c.id.in_(ids))
-    current = {row.document: row for row in rows.stream(db, Version, newest)}
+    current = {row.document: row for row in rows.stream(db, knowledge.Version, newest)}
     wanted = sa.select(readings).where(readings.c.id.in_([file.reading for file in files]))
-    read: dict[str | None, Reading] = {row.id: row for row in rows.stream(db, Reading, wanted)}
+    read: dict[str | None, knowledge.Reading] = {row.id: row for row in rows.stream(db, knowledge.Reading, wanted)}
     outcomes, published, retagged = {}, {}, []
     for file in files:
         if (document := known[file.document]).state != "erased":
@@ -124,7 +114,7 @@ def _publish(batch: Batch, db: sa.Connection, files: Sequence[WorkFile]) -> list
     return list(outcomes.values())
 
 
-def _rights(document: Document, file: WorkFile) -> str | None:
+def _rights(document: knowledge.Document, file: WorkFile) -> str | None:
     """Wider rights have waited for the version with which they were listed."""
     if document.own_readers != SYNCED:
         return None
@@ -135,9 +125,9 @@ def _outcome(
     batch: Batch,
     db: sa.Connection,
     file: WorkFile,
-    document: Document,
-    version: Version | None,
-    reading: Reading | None,
+    document: knowledge.Document,
+    version: knowledge.Version | None,
+    reading: knowledge.Reading | None,
 ) -> tuple[Outcome, Mapping[str, object]]:
     served = version if document.state == "present" else None
     if reading is None:
@@ -154,7 +144,7 @@ def _outcome(
     file_hash, modified = file.file_hash, file.modified or now()
     if served and document.file_hash == file.file_hash:  # only read anew, so it stands for the same edition
         file_hash, modified = served.file_hash, served.modified
-    new = Version(
+    new = knowledge.Version(
         document.id,
         last + 1,
         reading.content,

@@ -18,19 +18,11 @@ if TYPE_CHECKING:
     from rich.tree import Tree
 
     from ragtrail.results import Result
-    from ragtrail.results.governance.audit import (
-        Audit,
-        AuditLog,
-        PastAnswer,
-        PastAnswers,
-        RemovedPassage,
-        SeenPassage,
-        SyncBatch,
-    )
+    from ragtrail.results.governance import audit as results
 
 app = Commands()
 
-Page = TypeVar("Page", "PastAnswers", "AuditLog")
+Page = TypeVar("Page", "results.PastAnswers", "results.AuditLog")
 
 _DRAWN_APART = {"step", "ms", "messages"}
 
@@ -90,8 +82,8 @@ def _pages(fetch: Callable[..., Page], before: str | None) -> Iterator[Page]:
         yield (page := fetch(limit=1000, before=page.next))
 
 
-def _draw_list(page: "PastAnswers") -> None:
-    def row(answer: "PastAnswer") -> list[object]:
+def _draw_list(page: "results.PastAnswers") -> None:
+    def row(answer: "results.PastAnswer") -> list[object]:
         status = ("out of date", "yellow") if answer.out_of_date else answer.status
         question = " ".join(answer.question.split())[:120] if answer.question else ("removed", "dim italic")
         return [(answer.id, "cyan"), terminal.age(answer.time), changes.asker(answer.user), status, question]
@@ -99,7 +91,7 @@ def _draw_list(page: "PastAnswers") -> None:
     _draw_page(terminal.table(["Answer", "When", "Who", "Status", "Question"], map(row, page.answers)), page)
 
 
-def _draw_log(page: "AuditLog") -> None:
+def _draw_log(page: "results.AuditLog") -> None:
     rows = (
         [each.number, times.local(each.time), changes.asker(each.user), each.kind, each.subject]
         for each in page.records
@@ -107,7 +99,7 @@ def _draw_log(page: "AuditLog") -> None:
     _draw_page(terminal.table(["Record", "When", "Who", "What", "Of"], rows), page)
 
 
-def _draw_page(table: "Table", page: "PastAnswers | AuditLog") -> None:
+def _draw_page(table: "Table", page: "results.PastAnswers | results.AuditLog") -> None:
     for column in table.columns[:-1]:
         column.no_wrap = True
     terminal.console().print(table if table.rows else "Nothing matches.")
@@ -115,7 +107,7 @@ def _draw_page(table: "Table", page: "PastAnswers | AuditLog") -> None:
         terminal.line((f"There are more: add --before {page.next}", "dim"))
 
 
-def _draw_audit(record: "Audit") -> "Tree":
+def _draw_audit(record: "results.Audit") -> "Tree":
     text, missing = terminal.text, ("withheld" if record.withheld else "removed", "dim italic")
     who = f"  {record.status} · {record.user or 'operator'} in {record.tenant} · {record.time.isoformat()}"
     tree = terminal.tree(text((f"Answer {record.id}", "bold"), (who, "dim")))
@@ -145,7 +137,9 @@ def _draw_audit(record: "Audit") -> "Tree":
     return tree
 
 
-def _draw_citation(tree: "Tree", passage: "SeenPassage | RemovedPassage", batch: "SyncBatch | None") -> None:
+def _draw_citation(
+    tree: "Tree", passage: "results.SeenPassage | results.RemovedPassage", batch: "results.SyncBatch | None"
+) -> None:
     from ragtrail.results.governance.audit import SeenPassage
 
     text, state = terminal.text, passage.state

@@ -10,14 +10,7 @@ if TYPE_CHECKING:
     from rich.table import Table
     from rich.text import Text
 
-    from ragtrail.results.documents.versions import (
-        AffectedAnswer,
-        ChangedPassage,
-        Difference,
-        DocumentImpact,
-        Edit,
-        RecentImpact,
-    )
+    from ragtrail.results.documents import versions as results
 
 STATE_STYLES = {"current": "green", "superseded": "yellow", "deleted": "red", "erased": "red"}
 
@@ -45,7 +38,7 @@ def asker(user: str | None) -> str:
     return user or "operator"
 
 
-def draw_edits(edits: Sequence["Edit"], *, whole: bool = False) -> None:
+def draw_edits(edits: Sequence["results.Edit"], *, whole: bool = False) -> None:
     """The old wording above the new, so that it reads without colour too."""
     grid, shown = _grid(2), [(each.kind, each.text) for each in edits] if whole else _shortened(edits)
     for sign, kind, colour in (("-", "removed", "red"), ("+", "added", "green")):
@@ -56,7 +49,7 @@ def draw_edits(edits: Sequence["Edit"], *, whole: bool = False) -> None:
     terminal.indented(grid)
 
 
-def _shortened(edits: Sequence["Edit"]) -> list[tuple[str, str]]:
+def _shortened(edits: Sequence["results.Edit"]) -> list[tuple[str, str]]:
     parts: list[tuple[str, str]] = []
     for position, edit in enumerate(edits):
         if edit.kind == "same":
@@ -85,7 +78,7 @@ def _grid(columns: int, gap: int = 1) -> "Table":
     return Table.grid(*fixed, Column(overflow="fold"), padding=(0, gap))
 
 
-def draw_impact(report: "DocumentImpact | RecentImpact", limit: int) -> None:
+def draw_impact(report: "results.DocumentImpact | results.RecentImpact", limit: int) -> None:
     by_id = {answer.id: answer for answer in report.answers}
     _draw_headline(report)
     for change in report.changes[:limit]:
@@ -107,7 +100,7 @@ def draw_impact(report: "DocumentImpact | RecentImpact", limit: int) -> None:
         )
 
 
-def _draw_headline(report: "DocumentImpact | RecentImpact") -> None:
+def _draw_headline(report: "results.DocumentImpact | results.RecentImpact") -> None:
     from ragtrail.results.documents.versions import RecentImpact
 
     stale, total = report.out_of_date, len(report.answers)
@@ -128,7 +121,7 @@ def _draw_headline(report: "DocumentImpact | RecentImpact") -> None:
         terminal.line(f"It backed {counted(total, 'answer')}. ", verdict)
 
 
-def _draw_change(change: "ChangedPassage") -> None:
+def _draw_change(change: "results.ChangedPassage") -> None:
     state = change.state
     ended = "unreadable" if state == "superseded" else state
     unchanged = "superseded" if change.reason == "superseded" else "retired"
@@ -144,7 +137,7 @@ def _draw_change(change: "ChangedPassage") -> None:
         draw_edits(change.edits)
 
 
-def _draw_answers(answers: Sequence["AffectedAnswer"], limit: int) -> None:
+def _draw_answers(answers: Sequence["results.AffectedAnswer"], limit: int) -> None:
     grid, text = _grid(4, gap=2), terminal.text
     for answer in sorted(answers, key=lambda each: not each.outdated_words)[:limit]:
         when = text((terminal.age(answer.time), "dim"))
@@ -154,13 +147,13 @@ def _draw_answers(answers: Sequence["AffectedAnswer"], limit: int) -> None:
         terminal.line((f"and {len(answers) - limit:,} more", "dim"), indent=2)
 
 
-def _question(answer: "AffectedAnswer") -> "Text":
+def _question(answer: "results.AffectedAnswer") -> "Text":
     question = " ".join(answer.question.split())[:200] if answer.question else ("removed", "dim italic")
     words = ", ".join(f"“{each[:40]}”" for each in answer.outdated_words[:3])
     return terminal.text(question, (f"\nwas told {words}" if words else "", "red"))
 
 
-def draw_difference(difference: "Difference") -> None:
+def draw_difference(difference: "results.Difference") -> None:
     terminal.line((difference.document, "bold"), (f"  version {difference.from_} → {difference.to}", "dim"))
     for change in difference.changes:
         terminal.line()

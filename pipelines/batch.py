@@ -77,9 +77,8 @@ class Batch:
             db.execute(sa.update(sources).where(batch.rules.row).values(last_batch=batch.id, last_attempt=started))
             abandoned = sa.update(batches).filter_by(**names, state="running")
             db.execute(abandoned.values(state="failed", finished=started, error="It was interrupted."))
-            db.execute(
-                sa.insert(batches).values(**names, id=batch.id, trigger=trigger, state="running", started=started)
-            )
+            begun = {"id": batch.id, "trigger": trigger, "state": "running", "started": started}
+            db.execute(sa.insert(batches).values(**names, **begun))
         return batch
 
     @classmethod

@@ -72,9 +72,8 @@ class Scrubber:
     def key(self) -> str:
         """Changes whenever the same text could be scrubbed differently."""
         decisive = (sorted(self.policy.keep), sorted(self.policy.allow), sorted(self.policy.patterns.items()))
-        return self._catalog.keys.digest(
-            "policy", VERSION, self.detector.model, repr(decisive), *self.policy.detect, size=8
-        )
+        parts = (VERSION, self.detector.model, repr(decisive), *self.policy.detect)
+        return self._catalog.keys.digest("policy", *parts, size=8)
 
     def scrub(self, text: str) -> Scrubbed:
         return self.replace(text, self.detector.find(text, self.policy))

@@ -89,9 +89,8 @@ def whole(catalog: Catalog, identity: Identity, name: str, number: int | None = 
         if number is None and document.version is None:
             raise NotFoundError(f"That document is not indexed: {document.problem or 'its sync has not finished'}.")
         wanted = document.version if number is None else min(number, 2**31 - 1)
-        if not (
-            found := rows.fetch(db, Stored, _WHOLE.where(documents.c.id == document.id, versions.c.number == wanted))
-        ):
+        found = rows.fetch(db, Stored, _WHOLE.where(documents.c.id == document.id, versions.c.number == wanted))
+        if not found:
             raise NotFoundError(f"That document has no stored version {number}; `ragtrail lineage` lists its versions.")
         return passages.assemble(catalog, db, identity, found)[0]
 

@@ -75,9 +75,8 @@ def _value(parts: list[str]) -> Decimal:
     total = group = Decimal(0)
     for part in parts:
         if not part.isascii():  # 万 by itself stands for 一万, and in 1.2万 it multiplies
-            return (group if len(parts) > 1 else Decimal(1)) * chinese_numerals.value(
-                "一" * (part[0] in "百千万亿") + part
-            )
+            value = chinese_numerals.value("一" * (part[0] in "百千万亿") + part)
+            return (group if len(parts) > 1 else Decimal(1)) * value
         if part == "hundred":
             group = (group or Decimal(1)) * 100
         elif scale := _SCALES.get("thousand" if part == "k" else part):

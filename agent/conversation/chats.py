@@ -39,17 +39,12 @@ def in_group(catalog: Catalog, answerer: Answerer, asker: Identity, question: st
 
     A thread goes on from the asker's earlier questions in it, which its readers have seen.
     """
-    public, chat = (
-        replace(asker, roles=(), is_in_public=True),
-        chats.key_of(catalog, asker, where.platform, where.place),
-    )
+    public = replace(asker, roles=(), is_in_public=True)
+    chat = chats.key_of(catalog, asker, where.platform, where.place)
     earlier = chats.public_questions(catalog, chat, _MOST_EARLIER) if where.is_thread else []
-    answer = answerer.ask(
-        public,
-        question,
-        agent=specs.QUOTER if memory.listed(catalog, asker) else None,
-        history=[{"role": "user", "content": each} for each in earlier],
-    )
+    history = [{"role": "user", "content": each} for each in earlier]
+    agent = specs.QUOTER if memory.listed(catalog, asker) else None
+    answer = answerer.ask(public, question, agent=agent, history=history)
     if where.platform:
         outbox.remember_channel(catalog, answer.id, where.platform, chat)
     if answer.task.approval:

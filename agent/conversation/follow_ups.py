@@ -71,9 +71,8 @@ def with_subject(question: str, earlier: str) -> str:
 
 def substitutions(subject: str, earlier: str) -> dict[str, str]:
     """The earlier question with the new subject in the place of each short run of its words, by that run."""
-    units = [
-        unit for unit in _UNIT.finditer(_ASKING.sub(lambda each: "?" * len(each[0]), earlier)) if own_words(unit[0])
-    ]
+    masked = _ASKING.sub(lambda each: "?" * len(each[0]), earlier)
+    units = [unit for unit in _UNIT.finditer(masked) if own_words(unit[0])]
     core = re.sub(r"^(?:(?:for|in|at|on|to|with|the|an?) )+", "", subject, flags=re.IGNORECASE)
     sizes = range(2, 5) if is_chinese(earlier) else range(1, 3)
     found: dict[str, str] = {}

@@ -63,13 +63,9 @@ def from_session(catalog: Catalog, identity: Identity, session: str) -> list[Tur
         unsourced = stored.of_sources(db, tried) if tried else set()
         allowed = provenance.usable(db, identity, [origins[row.id] for row in rows])
         said = {row.id: telling.brought_up_to_date(db, identity, row.answer, row.steps) for row in rows}
+    said |= dict.fromkeys(unsourced, EMPTY)
     return [
-        Turn(
-            row.question,
-            EMPTY if row.id in unsourced else said[row.id],
-            origins[row.id],
-            looked_up=catalog.keys.unseal_values(row.typed),
-        )
+        Turn(row.question, said[row.id], origins[row.id], looked_up=catalog.keys.unseal_values(row.typed))
         for row, is_allowed in zip(rows, allowed, strict=True)
         if is_allowed
     ]

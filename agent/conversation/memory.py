@@ -87,8 +87,7 @@ def delete(catalog: Catalog, identity: Identity, memory_id: str | None = None) -
 def drop_indexes(catalog: Catalog, tenant: str) -> None:
     """Deleted points stay readable in Qdrant's files, so whole namespaces go. Each fills again when it is needed."""
     with catalog.lock(f"memories {tenant}"):
-        rows = memories.indexes(catalog, tenant)
-        for row in rows:
+        for row in memories.indexes(catalog, tenant):
             with closing(open_index(catalog, row.name, row.server)) as index:
                 index.drop()
             with catalog.write() as db:
@@ -112,16 +111,14 @@ def _scores(catalog: Catalog, identity: Identity, agent: str, question: str, row
     name = "memory-" + catalog.keys.digest("memory index", identity.tenant, agent, model, server or "", size=8)
     weights = indexes.weights(catalog, model)
     embedder = models.embedder(catalog.settings.models, model, weights)
-    dense, mine = (
-        embedded(catalog, identity.tenant, embedder, question),
-        {"tenant": [identity.tenant], "readers": [f"user:{identity.user or ''}"]},
-    )
+    dense = embedded(catalog, identity.tenant, embedder, question)
+    mine = {"tenant": [identity.tenant], "readers": [f"user:{identity.user or ''}"]}
     query = (dense, terms.of_question(question, ()), mine, 2 * MOST_MEMORIES)
     with closing(open_index(catalog, name, server)) as index:
         if not index.exists():
             with catalog.write() as db:
                 memories.add_index(db, MemoryIndex(name, identity.tenant, agent, server))
-            index.create(len(query[0]))
+            index.create(len(dense))
         if missing := sorted(rows.keys() - (scores := index.search(*query)[0]).keys()):
             vectors = embedder.passages([rewritten(rows[point].text, embeddable) for point in missing])
             points = [

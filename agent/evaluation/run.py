@@ -36,23 +36,16 @@ class Baseline(BaseModel):
         return self.cases.get(label, {}).get(check) is False
 
 
-def _baseline_path(cases: Path) -> Path:
-    return cases.with_suffix(".baseline.json")
-
-
-def _load_baseline(cases: Path) -> Baseline | None:
-    path = _baseline_path(cases)
+def _load_baseline(path: Path) -> Baseline | None:
     try:
         return Baseline.model_validate(json.loads(path.read_bytes())) if path.exists() else None
     except ValueError:
         raise UsageError(f"{path.name} is damaged; restore it, or write a new one with --save-baseline.") from None
 
 
-def _save_baseline(cases: Path, results: Mapping[str, Checks], scores: dict[str, float]) -> None:
+def _save_baseline(path: Path, results: Mapping[str, Checks], scores: dict[str, float]) -> None:
     passed = {label: {name: fault is None for name, fault in checks.items()} for label, checks in results.items()}
-    write_atomically(
-        _baseline_path(cases), f"{Baseline(scores=scores, cases=passed).model_dump_json(indent=2)}\n".encode()
-    )
+    write_atomically(path, f"{Baseline(scores=scores, cases=passed).model_dump_json(indent=2)}\n".encode())
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +68,8 @@ def evaluate(
     if judge_model and catalog.settings.llm is None:
         raise UsageError("A judge needs a language model; set `llm` in ragtrail.yaml.")
     resolved = cases.resolve(catalog, path, cases.read(path))
-    known = None if save_baseline else _load_baseline(path)
+    baseline = path.with_suffix(".baseline.json")
+    known = None if save_baseline else _load_baseline(baseline)
     choose = service.in_service if in_service else service.candidates
     agents = {tenant: choose(catalog, tenant) for tenant in dict.fromkeys(each.identity.tenant for each in resolved)}
     results = []
@@ -86,12 +80,12 @@ def evaluate(
     described = [_described(each, known or Baseline(), save_baseline) for each in results]
     passed, scores = not any(each.regressed for each in described), _scores(results)
     if saved := passed and save_baseline:
-        _save_baseline(path, {each.resolved.label: each.checks for each in results}, scores)
+        _save_baseline(baseline, {each.resolved.label: each.checks for each in results}, scores)
     return Evaluation(
         passed=passed,
         scores=scores,
         baseline=known.scores if known else None,
-        saved=str(_baseline_path(path)) if saved else None,
+        saved=str(baseline) if saved else None,
         agents=_tell_registry(catalog, results, passed, saved),
         cases=described,
     )

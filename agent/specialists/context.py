@@ -109,9 +109,8 @@ class Context:
         """`counted` says that its content came from `numbered`."""
         if not counted:
             message = message | {"content": clipped(message["content"], max(self._room // 2, _SUMMARY_TOKENS))}
-        self._room -= _MESSAGE_TOKENS + (
-            0 if counted else tokens(message["content"] + str(message.get("tool_calls", "")))
-        )
+            self._room -= tokens(message["content"] + str(message.get("tool_calls", "")))
+        self._room -= _MESSAGE_TOKENS
         self.messages.append(message)
 
     def _fitted(self, sources: Iterable[Source], held: int) -> ScrubbedText:

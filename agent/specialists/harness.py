@@ -109,9 +109,8 @@ class Harness:
         found = [
             each for name, each in self._agents.items() if name not in unrouted and each.environment == "production"
         ]
-        return (
-            found if any(each.name != specs.CATALOG for each in found) else [specs.named(self._agents, specs.KNOWLEDGE)]
-        )
+        has_specialist = any(each.name != specs.CATALOG for each in found)
+        return found if has_specialist else [specs.named(self._agents, specs.KNOWLEDGE)]
 
     def _specialist(
         self, spec: AgentSpec, asked: list[ScrubbedText], handed: list[Source]

@@ -85,7 +85,6 @@ def _aligned(task: Task, question: ScrubbedText, passages: Sequence[Passage]) ->
 def _memories(task: Task, question: str) -> list[Source]:
     rows = [] if task.is_dry_run else memory.recall(task.catalog, task.scope, task.agent.name, question)
     for row in rows:
-        typed = task.catalog.keys.unseal_values(row.typed)
         task.saw(places=row.passages)
-        task.looked_up |= typed
+        task.looked_up |= task.catalog.keys.unseal_values(row.typed)
     return [Source(specs.MEMORY, row.text) for row in rows]

@@ -144,8 +144,5 @@ def _invented(result: dict[str, JsonValue], context: Context) -> list[str]:
     if not result:
         return []
     known = figures("\n".join([context.question, *(f"{each.label}\n{each.text}" for each in context.sources)]))
-    return [
-        f"no source has the result's {name}"
-        for name, value in result.items()
-        if figures(str(value), certain=True) - known
-    ]
+    invented = (name for name, value in result.items() if figures(str(value), certain=True) - known)
+    return [f"no source has the result's {name}" for name in invented]

@@ -74,11 +74,8 @@ def configured(settings: Settings, tenant: str) -> dict[str, AgentSpec]:
 
 
 def open_to(identity: Identity, specs: Mapping[str, AgentSpec]) -> dict[str, AgentSpec]:
-    return {
-        name: each
-        for name, each in specs.items()
-        if admits(each.users, identity) and admits(each.also_open_to, identity)
-    }
+    admitting = {name: each for name, each in specs.items() if admits(each.users, identity)}
+    return {name: each for name, each in admitting.items() if admits(each.also_open_to, identity)}
 
 
 def admits(users: tuple[str, ...], identity: Identity) -> bool:
@@ -93,7 +90,7 @@ def named(specs: Mapping[str, AgentSpec], name: str) -> AgentSpec:
 
 def _spec(settings: Settings, name: str, declared: AgentSettings) -> AgentSpec:
     given = _BUILT_IN.get(name, {}) | {key: getattr(declared, key) for key in declared.model_fields_set}
-    agent, llm = declared.model_copy(update=given), settings.llm
+    agent, llm, own = declared.model_copy(update=given), settings.llm, settings.tools
     tools = dict.fromkeys([*agent.tools, *(["query_table"] if agent.tables else [])])
     model = None if llm is None or name == QUOTER else agent.model or (name == ROUTER and llm.cheap_model) or llm.model
     return AgentSpec(
@@ -102,12 +99,8 @@ def _spec(settings: Settings, name: str, declared: AgentSettings) -> AgentSpec:
         prompt=agent.prompt if name in {ROUTER, QUOTER} else f"{agent.prompt or agent.purpose}\n{prompts.RULES}",
         model=model,
         sources=None if name in _BUILT_IN and "sources" not in given else agent.sources,
-        tools={
-            each: settings.tools[each].version if each in settings.tools else BUILT_IN_TOOL_VERSION for each in tools
-        },
-        definitions={
-            each: _short_hash(settings.tools[each].model_dump_json()) for each in tools if each in settings.tools
-        },
+        tools={each: own[each].version if each in own else BUILT_IN_TOOL_VERSION for each in tools},
+        definitions={each: _short_hash(own[each].model_dump_json()) for each in tools if each in own},
     )
 
 

@@ -46,9 +46,8 @@ def _regranted(old: Standing, grant: Grant) -> Standing:
     new = replace(old, granted_by=grant.by)
     if old.granted_by not in grant.settings:
         return replace(new, ceiling=old.readers, awaits=old.granted_by if old.ceiling is None else old.awaits)
-    if (
-        old.granted_by not in {grant.by, ROW, SOURCE, OWNER, RIGHTS} and old.ceiling is None
-    ):  # one rule now hides another
+    hides_another_rule = old.granted_by not in {grant.by, ROW, SOURCE, OWNER, RIGHTS}
+    if hides_another_rule and old.ceiling is None:
         return replace(new, ceiling=old.readers)
     return new
 

@@ -115,9 +115,8 @@ def _narrow_former_names(db: sa.Connection, rules: Rules) -> None:
         *(batches.c.started > later.c.created, batches.c.finished < versions.c.ended),
     )
     elsewhere = (place.c.source != documents.c.source) & (later.c.created > versions.c.created) & ~saw_both
-    moves = indexes.NEWEST.join(later, later.c.content == versions.c.content).join(
-        place, place.c.id == later.c.document
-    )
+    same_text = indexes.NEWEST.join(later, later.c.content == versions.c.content)
+    moves = same_text.join(place, place.c.id == later.c.document)
     query = sa.select(documents.c.id, documents.c.readers, place.c.readers, place.c.rights).select_from(moves)
     query = query.where(documents.c.tenant == rules.source.tenant, documents.c.state == "deleted")
     query = query.where(documents.c.rights.is_(None))  # one with rights is closed when it is deleted

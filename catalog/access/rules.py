@@ -45,9 +45,8 @@ class Rules:
     @cached_property
     def key(self) -> str:
         groups = {name: user.groups for name, user in self.settings.tenant(self.source.tenant).users.items()}
-        return hashlib.sha256(
-            repr((self.source.owner, self.source.readers, self.source.rules, groups)).encode()
-        ).hexdigest()
+        decisive = (self.source.owner, self.source.readers, self.source.rules, groups)
+        return hashlib.sha256(repr(decisive).encode()).hexdigest()
 
     def grant(self, path: str, own: Readers | None = None) -> Grant:
         """`own` is the readers that the source itself gives the file."""
@@ -58,9 +57,8 @@ class Rules:
             (RIGHTS, ("everyone",)) if own == SYNCED else (OWNER, (f"user:{self.source.owner}",)),
         ]
         applying = [(name, readers) for name, readers in choices if readers is not None]
-        return self._within_archives(
-            path, Grant(tuple(sorted(set(applying[0][1]))), tuple(name for name, _ in applying))
-        )
+        grant = Grant(tuple(sorted(set(applying[0][1]))), tuple(name for name, _ in applying))
+        return self._within_archives(path, grant)
 
     def _within_archives(self, path: str, grant: Grant) -> Grant:
         """Zipping a folder must not open it up: `pay/**` also limits `copy.zip/pay/` and `copy.zip/docs/pay/`."""

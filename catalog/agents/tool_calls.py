@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from catalog import rows
-from catalog.database import Queryable
+from catalog.database import Queryable, count
 from catalog.schema.agents import ToolCall, tool_calls
 from catalog.schema.audit import answer_texts, answers
 from catalog.schema.base import now
@@ -44,8 +44,7 @@ def decided(
     query = sa.select(tool_calls).filter_by(tenant=tenant).where(_AT.decided.is_not(None))
     query = query if tools is None else query.where(_AT.tool.in_(tools))
     query = query if not_for is None else query.where(_AT.user.is_distinct_from(not_for))
-    total = db.scalar(sa.select(sa.func.count()).select_from(query.subquery())) or 0
-    return rows.fetch(db, ToolCall, query.order_by(_AT.decided.desc()).limit(limit)), total
+    return rows.fetch(db, ToolCall, query.order_by(_AT.decided.desc()).limit(limit)), count(db, query.subquery())
 
 
 def request(db: sa.Connection, call: ToolCall) -> ScrubbedText | None:

@@ -2,10 +2,11 @@
 
 import sqlalchemy as sa
 
+from catalog import rows
 from catalog.access.identity import Identity
 from catalog.documents.freshness import is_fresh
 from catalog.documents.indexes import SERVED
-from catalog.schema.knowledge import documents, sources
+from catalog.schema.knowledge import Source, documents
 from catalog.store import Catalog
 from ragtrail.results.documents.status import SourceSummary
 
@@ -17,9 +18,7 @@ def summaries(catalog: Catalog, identity: Identity) -> list[SourceSummary]:
     counts = counts.where(at.version.is_not(None) | at.problem.is_not(None)).group_by(at.source)
     with catalog.read() as db:
         served = dict(db.execute(counts).all())
-        synced = dict(
-            db.execute(sa.select(sources.c.name, sources.c.last_success).filter_by(tenant=identity.tenant)).all()
-        )
+        synced = {row.name: row.last_success for row in rows.find(db, Source, tenant=identity.tenant)}
     return [
         SourceSummary(
             name=name,

@@ -28,9 +28,8 @@ class Credential(NamedTuple):
     label: Annotated[str, column(default="")]
     created: datetime
     expires: datetime | None
-    parent: Annotated[
-        str | None, column(child_of("credentials.id"), index=True)
-    ]  # the key that a browser signed in with
+    # The key that a browser signed in with.
+    parent: Annotated[str | None, column(child_of("credentials.id"), index=True)]
     sign_on: SignOn | None
 
 

@@ -14,8 +14,6 @@ from ruamel.yaml.reader import ReaderError
 
 from catalog.settings import Settings
 from catalog.settings.nacos import Nacos, Pointer
-from ragtrail.common.environment import expand as expand
-from ragtrail.common.environment import find_home as find_home
 from ragtrail.common.errors import UsageError
 from ragtrail.common.files import write_atomically
 
@@ -97,9 +95,8 @@ def parse(data: bytes, yaml: YAML, name: str) -> Any:
         mark, problem = getattr(error, "problem_mark", None), str(getattr(error, "problem", error))
         place = f", line {mark.line + 1}" if mark else ""
         hint = "indent with spaces" if "\\t" in problem else "check the indentation, and quote values with * or :"
-        if mark and re.search(
-            "[\xa0\u3000：]", "".join(data.decode(errors="replace").split("\n")[: mark.line + 1][-2:])
-        ):
+        near = data.decode(errors="replace").split("\n")[: mark.line + 1][-2:] if mark else []
+        if re.search("[\xa0\u3000：]", "".join(near)):
             hint = "look for a no-break space or a full-width colon, and type a plain one"
         if "duplicate key" in problem:
             problem, hint = problem.split(" with value")[0], "keep one of them"

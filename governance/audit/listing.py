@@ -100,9 +100,8 @@ def _matching(
 
 
 def _withheld(db: sa.Connection, identity: Identity, ids: Sequence[str]) -> set[str]:
-    hidden = {
-        answer: [use.citation for use in uses if not use.readable] for answer, uses in _uses(db, identity, ids).items()
-    }
+    uses = _uses(db, identity, ids)
+    hidden = {answer: [use.citation for use in its if not use.readable] for answer, its in uses.items()}
     drew_on_hidden = answers.c.id.in_([answer for answer in hidden if hidden[answer]])
     suspects = visibility.recorded(identity).where(answers.c.id.in_(ids), drew_on_hidden | forbidden_use(identity))
     found = rows.stream(db, Recorded, suspects)

@@ -24,13 +24,11 @@ from ragtrail.common.text.scrubbed import EMPTY
 from ragtrail.results.agents.usage import RatingCounts, Ratings
 from ragtrail.results.governance.audit import Rated, Rating, Verdict
 
-LONGEST_COMMENT = LONGEST_QUESTION
-
 
 def rate(catalog: Catalog, identity: Identity, answer_id: str, rating: Verdict, comment: str = "") -> Rated:
     """Whoever may open an answer may rate it. A person's new rating replaces their old one."""
-    if len(comment) > LONGEST_COMMENT:
-        raise TooLargeError(f"The comment has {len(comment):,} characters; shorten it to {LONGEST_COMMENT:,}.")
+    if len(comment) > LONGEST_QUESTION:
+        raise TooLargeError(f"The comment has {len(comment):,} characters; shorten it to {LONGEST_QUESTION:,}.")
     user = identity.user or ""
     scrubbed = questions.scrub(catalog, identity.tenant, comment) if comment.strip() else None
     with catalog.write() as db:

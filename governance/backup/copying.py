@@ -23,10 +23,9 @@ def copy(source: sa.Connection, target: sa.Connection) -> dict[str, int]:
     with progress.task("Copying the catalog", sum(counts.values())) as advance:
         for table in metadata.sorted_tables:
             rows = source.execute(sa.select(table).execution_options(yield_per=_ROWS_AT_ONCE))
+            insert = sa.insert(sa.table(table.name, *map(_column, table.c)))
             for group in rows.partitions():
-                target.execute(
-                    sa.insert(sa.table(table.name, *map(_column, table.c))), [row._asdict() for row in group]
-                )
+                target.execute(insert, [row._asdict() for row in group])
                 advance(len(group))
             if target.dialect.name == "postgresql" and (serial := table.autoincrement_column) is not None:
                 counter = sa.func.pg_get_serial_sequence(table.name, serial.name)

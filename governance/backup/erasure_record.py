@@ -83,9 +83,8 @@ def of(catalog: Catalog, about: Mapping[str, str]) -> Inheritance:
         found, others = [], [saved, *before]
     found += [erasure for record in others for erasure in record.erasures()]
     family = {path.stem for path in record_folder.root().glob(f"{about['id']}*/e*.json")}
-    return Inheritance(
-        own, here, found, revocations.noted_in([own, *others]), len(family - {each.id for each in found})
-    )
+    passed_over = len(family - {each.id for each in found})
+    return Inheritance(own, here, found, revocations.noted_in([own, *others]), passed_over)
 
 
 def _free(catalog: Catalog, before: Sequence[Record], saved: Record, saved_in: str | None) -> Record | None:

@@ -109,9 +109,8 @@ def _replace(catalog: Catalog, source: sa.Connection, about: dict[str, str], ove
                     "This knowledge base has documents, which a restore would replace; confirm with --yes."
                 )
             retired = db.execute(sa.union_all(*built)).all()
-            with erasure_record.still_revoked(
-                catalog.keys, db, inherited.revoked, is_same_catalog=about["id"] == catalog.id
-            ):
+            is_same = about["id"] == catalog.id
+            with erasure_record.still_revoked(catalog.keys, db, inherited.revoked, is_same_catalog=is_same):
                 counts = _copy_in(catalog, source, db, about[TIME])
                 inherited.apply(db)
             counts["erasures_repeated"] = count(db, erasures, erasures.c.finished.is_(None))

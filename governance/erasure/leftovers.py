@@ -22,9 +22,11 @@ _DRAFT = 0.2
 
 
 def of(catalog: Catalog, tenant: str, marks: Marks, subject: Sequence[str]) -> Left:
-    if "spellings" in marks:
-        return _of_subject(catalog, tenant, subject, Mentions(catalog.keys, tenant, [marks]))
-    return _of_documents(catalog, tenant, marks["documents"]) if "documents" in marks else Left()
+    if "spellings" not in marks:
+        return _of_documents(catalog, tenant, marks["documents"]) if "documents" in marks else Left()
+    names, mentions = [printable(value).strip() for value in subject], Mentions(catalog.keys, tenant, [marks])
+    in_settings = any(mentions.find(catalog.settings_text().decode(errors="replace")))
+    return Left(partly_named=_partly_named(catalog, tenant, names, mentions), in_settings=in_settings)
 
 
 def _of_documents(catalog: Catalog, tenant: str, ids: Sequence[str]) -> Left:
@@ -46,17 +48,8 @@ def _of_documents(catalog: Catalog, tenant: str, ids: Sequence[str]) -> Left:
         return Left(copies=documents_with(db, copies), similar=documents_with(db, similar - copies))
 
 
-def _of_subject(catalog: Catalog, tenant: str, values: Sequence[str], mentions: Mentions) -> Left:
-    """A surname on its own may be someone else's, so it stays in a text that lacks the whole name."""
-    names = [printable(value).strip() for value in values]
-    settings = catalog.settings_text().decode(errors="replace")
-    return Left(
-        partly_named=_partly_named(catalog, tenant, names, mentions),
-        in_settings=next(mentions.find(settings), None) is not None,
-    )
-
-
 def _partly_named(catalog: Catalog, tenant: str, names: Sequence[str], whole: Mentions) -> list[Document]:
+    """A surname on its own may be someone else's, so it stays in a text that lacks the whole name."""
     from privacy.detection.names.chinese import familiar_surnames, surnames_of
 
     parts, surnames = erased_people.parts_of(names), surnames_of(names)

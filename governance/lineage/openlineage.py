@@ -51,9 +51,8 @@ def of_tenant(catalog: Catalog, identity: Identity) -> Iterator[Event]:
         for batch, *version in db.execute(query.where(identity.with_retired_sources(db).readable())):
             outputs[batch].append(version)
         runs = sa.select(batches).where(batches.c.tenant == tenant, batches.c.id.in_(sa.select(versions.c.batch)))
-        found = [
-            SyncBatch.model_validate(row) for row in db.execute(runs.order_by(batches.c.started)) if row.id in outputs
-        ]
+        runs = runs.order_by(batches.c.started)
+        found = [SyncBatch.model_validate(row) for row in db.execute(runs) if row.id in outputs]
     for batch in found:
         yield from _sync(tenant, batch, [_dataset(tenant, *version) for version in outputs[batch.id]])
 

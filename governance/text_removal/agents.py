@@ -8,6 +8,7 @@ from agent.conversation import memory
 from agent.registry import versions
 from agent.tools.approvals.arguments import RealArguments
 from catalog.agents import registry
+from catalog.agents.tool_calls import UNSETTLED
 from catalog.documents.names import ERASED
 from catalog.erasures.screening import Screen, map_texts, still_used, texts_in
 from catalog.schema import agents as schema
@@ -16,9 +17,6 @@ from catalog.schema.base import now
 from catalog.store import Catalog
 from governance.text_removal.contract import Changes, Edit, Edits, ErasedUser, Expiry, Origin, Rewrite, StoredText
 from ragtrail.common.text.scrubbed import rewritten
-
-#: The call may have taken effect, so a person must still be shown that it was made.
-_UNSETTLED = {"running", "unknown"}
 
 
 class Memories(StoredText):
@@ -128,8 +126,6 @@ def _derives(row: Memory | ToolCall, expiry: Expiry) -> bool:
 
 
 def _removed(call: ToolCall) -> ToolCall | None:
-    return (
-        call._replace(arguments={}, sealed=None, result=None, reason=None, error=None)
-        if call.state in _UNSETTLED
-        else None
-    )
+    """An unsettled call may have taken effect, so a person must still be shown that it was made."""
+    emptied = call._replace(arguments={}, sealed=None, result=None, reason=None, error=None)
+    return emptied if call.state in UNSETTLED else None

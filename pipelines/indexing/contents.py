@@ -43,9 +43,8 @@ class Content:
 
     @classmethod
     def stored(cls, keys: Keys, row: knowledge.Content, originals: Mapping[str, str | None]) -> "Content":
-        return cls(
-            row.text, row.format, row.pages, originals, grids.loads(keys.unseal(row.grids)) if row.grids else None
-        )
+        cells = grids.loads(keys.unseal(row.grids)) if row.grids else None
+        return cls(row.text, row.format, row.pages, originals, cells)
 
     def id(self, keys: Keys, tenant: str) -> str:
         """Where the cells lie follows from the text. Their exact values do not."""
@@ -140,9 +139,8 @@ def embed(
         with catalog.write() as db:
             still_there = set(db.scalars(sa.select(chunks.c.vector).where(chunks.c.vector.in_(group))))  # or erased
             pairs = (pair for pair in zip(group, made, strict=True) if pair[0] in still_there)
-            insert_new(
-                db, vectors, [{"key": key, "model": recipe.model, "vector": each.tobytes()} for key, each in pairs]
-            )
+            new = [{"key": key, "model": recipe.model, "vector": each.tobytes()} for key, each in pairs]
+            insert_new(db, vectors, new)
         if advance:
             advance(len(group))
     return len(texts)

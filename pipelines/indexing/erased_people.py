@@ -89,9 +89,8 @@ def _is_made_of(pseudonym: str, value: str, parts: set[str]) -> bool:
 def _in_the_clear(text: str, parts: set[str]) -> Iterator[Finding]:
     if not parts:
         return
-    forms = "|".join(
-        sorted({re.escape(form) for part in parts for form in (part, part.upper())}, key=len, reverse=True)
-    )
+    spelt = {re.escape(form) for part in parts for form in (part, part.upper())}
+    forms = "|".join(sorted(spelt, key=len, reverse=True))
     letter = rf"[^\W\d_{HAN}]"
     for match in re.finditer(rf"{PLACEHOLDER.pattern}|{ERASED}|(?P<part>(?<!{letter})(?:{forms})(?!{letter}))", text):
         if match["part"] and not _ANOTHER_NAME_FOLLOWS.match(text, match.end()):

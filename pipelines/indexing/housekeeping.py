@@ -21,11 +21,10 @@ def after(batch: Batch) -> None:
     earlier = sa.select(batches.c.id).filter_by(tenant=batch.tenant, source=batch.rules.name)
     earlier = earlier.where((batches.c.state != "running") | (batches.c.id == batch.id))
     with batch.catalog.write() as db:
-        read = db.execute(
-            sa.delete(batch_files).where(batch_files.c.batch.in_(earlier)).returning(batch_files.c.reading)
-        ).scalars()
+        cleared = sa.delete(batch_files).where(batch_files.c.batch.in_(earlier))
+        read = set(db.scalars(cleared.returning(batch_files.c.reading)))
         unused = sa.select(readings.c.content).where(~sa.exists().where(versions.c.content == readings.c.content))
-        if any(any(db.scalars(unused.where(readings.c.id.in_(group)))) for group in in_groups(set(read.all()))):
+        if any(any(db.scalars(unused.where(readings.c.id.in_(group)))) for group in in_groups(read)):
             sweep(db)
 
 

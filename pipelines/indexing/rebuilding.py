@@ -10,7 +10,7 @@ from dataclasses import asdict
 import sqlalchemy as sa
 
 from catalog import rows
-from catalog.database import in_groups
+from catalog.database import count, in_groups
 from catalog.documents import indexes
 from catalog.documents.indexes import Recipe
 from catalog.schema.knowledge import Index, chunks, index_queue, vectors, versions
@@ -46,11 +46,9 @@ def settle(catalog: Catalog, projection: Projection) -> None:
         return
     with catalog.read() as db:
         queued = sa.select(index_queue.c.document).where(index_queue.c.index == index.id, ~index_queue.c.tags_only)
-        coming = sa.select(sa.func.count()).select_from(
-            indexes.NEWEST.join(chunks, chunks.c.content == versions.c.content)
-        )
-        coming = coming.where(versions.c.document.in_(queued), chunks.c.chunking == index.chunking)
-        loose = index.later_points + db.execute(coming).scalar_one()
+        cut = indexes.NEWEST.join(chunks, chunks.c.content == versions.c.content)
+        coming = count(db, cut, versions.c.document.in_(queued), chunks.c.chunking == index.chunking)
+        loose = index.later_points + coming
         leftovers = db.scalar(sa.select(sa.exists().where(~index_table.c.active)))
     if not index.server and loose > max(_UNOPTIMISED_POINTS, index.built_points // 5):
         rebuild(catalog, projection)
@@ -126,8 +124,7 @@ def _switch(catalog: Catalog, new: Index) -> bool:
 
 
 def _drop_inactive(catalog: Catalog, projection: Projection) -> None:
-    inactive = rows.find(catalog, Index, ~index_table.c.active)
-    for row in inactive:
+    for row in rows.find(catalog, Index, ~index_table.c.active):
         projection.drop(row)
 
 

@@ -12,13 +12,14 @@ from pipelines.orchestration.assets.sources import sync_assets
 from pipelines.orchestration.names import SOURCE_TAG, Pipeline, all_pipelines
 from pipelines.orchestration.triggers import rights, sensors
 from pipelines.sources.opening import has_rights
+from ragtrail.common import environment
 
 _EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 def find_home() -> Path:
     """A checkout with no knowledge base of its own shows the example company."""
-    home = file.find_home()
+    home = environment.find_home()
     is_chosen = os.environ.get("RAGTRAIL_HOME") or (home / file.FILE_NAME).exists()
     return home if is_chosen or not (_EXAMPLES / file.FILE_NAME).exists() else _EXAMPLES
 

@@ -145,9 +145,8 @@ def _keep_hidden_members(catalog: Catalog, rules: Rules, listing: Listing) -> No
         if archive is None or selection.against_patterns(path):
             listing.gone.append(row)
         elif ERASED not in path:
-            member = Entry(
-                path, "", 0, None, archive.entry.readers, link=archive.entry.link, rights=archive.entry.rights
-            )
+            outer = archive.entry
+            member = Entry(path, "", 0, None, outer.readers, link=outer.link, rights=outer.rights)
             listing.files.append(Listed(member, row.id, archive.stamp, row))
 
 
@@ -229,9 +228,8 @@ def _needs_its_listing(known: Known, entry: Entry) -> bool:
 def _add_work(batch: Batch, files: Sequence[Listed], rights: Mapping[str, str]) -> None:
     while True:
         erased = records.subjects(batch.catalog.keys, batch.catalog, batch.tenant)
-        new = [
-            _new_document(batch, each, erased.erase(each.entry.path, any_case=True)) for each in files if not each.known
-        ]
+        unknown = (each for each in files if not each.known)
+        new = [_new_document(batch, each, erased.erase(each.entry.path, any_case=True)) for each in unknown]
         with batch.catalog.write() as db:
             batch.claim(db)
             if records.still_all(db, batch.tenant, erased):

@@ -144,17 +144,8 @@ def _outcome(
     file_hash, modified = file.file_hash, file.modified or now()
     if served and document.file_hash == file.file_hash:  # only read anew, so it stands for the same edition
         file_hash, modified = served.file_hash, served.modified
-    new = knowledge.Version(
-        document.id,
-        last + 1,
-        reading.content,
-        batch.id,
-        now(),
-        None,
-        reading.modified or modified,
-        file_hash,
-        reading.url,
-    )
+    times = (now(), None, reading.modified or modified)  # created, ended and modified
+    new = knowledge.Version(document.id, last + 1, reading.content, batch.id, *times, file_hash, reading.url)
     if last:
         _end_versions(db, [document.id])
     db.execute(sa.insert(versions), new._asdict())

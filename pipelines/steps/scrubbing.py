@@ -136,6 +136,5 @@ def _scrubbed_grids(scrubber: Scrubber, parsed: Sequence[Grid], scrubbed: Scrubb
 def _save_problem(
     batch: Batch, files: sa.ColumnElement[bool], error: UnreadableError, db: sa.Connection
 ) -> Counter[str]:
-    return Counter(
-        unreadable=db.execute(sa.update(batch_files).where(batch.mine, files).values(problem(error))).rowcount
-    )
+    noted = db.execute(sa.update(batch_files).where(batch.mine, files).values(problem(error)))
+    return Counter(unreadable=noted.rowcount)

@@ -78,9 +78,8 @@ def _report(catalog: Catalog, table: Table, cleaned: list[str], error: str | Non
 
 
 def _counted(handoff: Handoff, is_new: bool) -> CountedHandoff:
-    return CountedHandoff.model_validate(
-        {**handoff._asdict(), **handoff.summary, **(handoff.outcome or {}), "new": is_new}
-    )
+    counts = {**handoff.summary, **(handoff.outcome or {})}
+    return CountedHandoff.model_validate({**handoff._asdict(), **counts, "new": is_new})
 
 
 def _why_stopped(table: Table, handoff: CountedHandoff) -> str:

@@ -3,8 +3,8 @@
 import logging
 import re
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from ragtrail.api.hosting.channels import OLDEST_MESSAGE, ChannelHost, ChannelSe
 from ragtrail.channels import messages
 from ragtrail.channels.messages import Message, Read, Reply
 from ragtrail.channels.wording import as_text
-from ragtrail.common.errors import RateLimitedError, UnavailableError, UsageError, describe
+from ragtrail.common.errors import RateLimitedError, UnavailableError, UsageError, describe, logging_failure
 from ragtrail.common.text.characters import is_chinese
 from ragtrail.results.governance.audit import Verdict
 from ragtrail.results.questions import Answer
@@ -95,12 +95,8 @@ class Bot:
             for part in messages.load(self.platform, self.settings).split(reply.text):
                 _post(message, replace(reply, text=part))
 
-    @contextmanager
-    def _logging_failure(self) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            logging.getLogger("ragtrail").error("A message on %s got no reply. %s", self.platform, describe(error))
+    def _logging_failure(self) -> AbstractContextManager[None]:
+        return logging_failure(f"A message on {self.platform} got no reply. %s", logging.ERROR)
 
     def _is_new(self, message: Message) -> bool:
         if time.time() - message.sent > OLDEST_MESSAGE.total_seconds():

@@ -103,12 +103,12 @@ def describe(error: BaseException) -> str:
 
 
 @contextmanager
-def logging_failure(message: str = "%s") -> Iterator[None]:
+def logging_failure(message: str = "%s", level: int = logging.WARNING) -> Iterator[None]:
     """For work whose failure must not stop its caller. `message` has a `%s` for the cause."""
     try:
         yield
     except Exception as error:
-        logging.getLogger("ragtrail").warning(message, describe(error))
+        logging.getLogger("ragtrail").log(level, message, describe(error))
 
 
 class InvalidError(ValueError):

@@ -10,6 +10,5 @@ def until(is_done: Callable[[], bool], patience: float) -> bool:
     from tenacity import Retrying, retry_if_not_result, stop_after_delay, wait_fixed
 
     stop, pause = stop_after_delay(patience), wait_fixed(POLL)
-    return Retrying(retry=retry_if_not_result(bool), wait=pause, stop=stop, retry_error_callback=lambda _: False)(
-        is_done
-    )
+    retrying = Retrying(retry=retry_if_not_result(bool), wait=pause, stop=stop, retry_error_callback=lambda _: False)
+    return retrying(is_done)

@@ -4,6 +4,7 @@ import pytest
 
 from catalog.schema.base import now
 from catalog.settings import file
+from ragtrail.common.environment import expand
 from ragtrail.common.errors import UsageError
 
 SOURCE = "sources:\n  docs:\n    location: ./手册\n    owner: ana\n"
@@ -101,4 +102,4 @@ def test_a_models_folder_is_found_from_the_configuration_not_the_working_directo
 def test_an_empty_variable_counts_as_unset(monkeypatch):
     monkeypatch.setenv("DOCS", "")
     with pytest.raises(UsageError, match="DOCS"):
-        file.expand("${DOCS}/")
+        expand("${DOCS}/")

@@ -71,10 +71,8 @@ class _Matcher:
     def __init__(self, catalog: Catalog, db: Connection, table: Table, arriving: Sequence[TableRecord]) -> None:
         self._db, self._table, self._arriving = db, table, arriving
         self._rules = Rules(catalog.settings, table.settings.source)
-        self._newest, self._ids_before = (
-            cache(partial(former_records.newest, db)),
-            cache(partial(records.ids_in, db, table)),
-        )
+        self._newest = cache(partial(former_records.newest, db))
+        self._ids_before = cache(partial(records.ids_in, db, table))
 
     def successors(self) -> list[Successor]:
         """Each former record has one at most, and none has a decision of its own."""

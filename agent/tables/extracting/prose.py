@@ -74,9 +74,8 @@ class ProseExtractor:
         records = []
         for position, (cells, faults) in enumerate([({}, {table.settings.key[0]: _UNREAD})] if read is None else read):
             key = [cells[name].text if name in cells else position for name in table.settings.key]
-            records.append(
-                Record(first + position, table.record_id(document, f"{key} {passage}"), *window, cells, faults)
-            )
+            name = table.record_id(document, f"{key} {passage}")
+            records.append(Record(first + position, name, *window, cells, faults))
         return records
 
     def _claims(self, reply: str) -> list[dict[str, str]] | None:

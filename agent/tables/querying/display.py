@@ -34,9 +34,8 @@ class Display:
         shown = {name: self._restored(value, originals) for name, value in values.items()} if originals else values
         if decision and decision.corrections:
             typed = self._table.keys.unseal_values(decision.originals)
-            shown = shown | {
-                name: self._restored(values[name], typed) for name in values if name in decision.corrections
-            }
+            corrected = values.keys() & decision.corrections.keys()
+            shown = shown | {name: self._restored(values[name], typed) for name in corrected}
         return shown
 
     def describe(self, record: SeenRecord) -> TableRow:

@@ -145,9 +145,8 @@ def _aggregated(
     wanted = [(each.function, each.field and table.field(each.field, granted)) for each in query.aggregates]
     for function, name in wanted:
         if function != "count" and (not name or (function in {"sum", "average"} and not table.fields[name].is_numeric)):
-            raise UsageError(
-                f"'{function}' needs a field{'' if function in {'min', 'max'} else ' that holds numbers'}."
-            )
+            kind = "" if function in {"min", "max"} else " that holds numbers"
+            raise UsageError(f"'{function}' needs a field{kind}.")
     by = [table.field(name, granted) for name in query.group_by]
     amounts = [name for function, name in wanted if function != "count" and name and table.fields[name].is_numeric]
     if money := [name for name in amounts if not table.fields[name].unit]:
@@ -217,9 +216,8 @@ def places(
             cells = [record.cells[name] for name in (*used, *granted) if name in record.cells]
             # Display restores a pseudonym from a passage that holds it.
             named = [record.cells[name] for name in used if name in record.cells and "<" in record.cells[name].text]
-            spans = (
-                [(record.start, record.end)] if is_whole else [(each.start, each.end) for each in (*cells[:1], *named)]
-            )
+            parts = [(each.start, each.end) for each in (*cells[:1], *named)]
+            spans = [(record.start, record.end)] if is_whole else parts
             for span in spans or [(record.start, record.start)]:
                 found[record.document, span] = record, *span
     return list(found.values())

@@ -97,9 +97,8 @@ def merged(validator: Validator, record: SeenRecord, earlier: TableDecision | No
         originals = table.keys.unseal_values(earlier.originals)
         old = Correction(earlier.corrections, originals, earlier.currencies, earlier.confirmed)
     confirmed = [*(name for name in old.confirmed if name not in new.values), *new.confirmed]
-    both = Correction(
-        old.values | new.values, old.originals | new.originals, old.currencies | new.currencies, confirmed
-    )
+    values, currencies = old.values | new.values, old.currencies | new.currencies
+    both = Correction(values, old.originals | new.originals, currencies, confirmed)
     if table.currency and not new.values.keys().isdisjoint(_amounts(table)):
         both.values.update(_currency(validator, table.currency, record, both, new))
     return both

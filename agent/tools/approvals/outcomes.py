@@ -17,7 +17,7 @@ from catalog.documents.names import ERASED
 from catalog.erasures.screening import screen
 from catalog.schema.agents import ToolCall
 from catalog.store import Catalog
-from privacy.scrubber import Scrubbed, Scrubber
+from privacy.scrubber import Scrubber
 from ragtrail.common.errors import describe
 from ragtrail.common.text.replacing import replacer
 from ragtrail.common.text.scrubbed import ScrubbedText, phrase, trusted
@@ -73,28 +73,26 @@ def _send(catalog: Catalog, call: ToolCall, asker: Identity, arguments: RealArgu
         text = declared.run(catalog, asker, call.tool, arguments.real, seconds, idempotency_key=call.id)
     except ToolError as error:
         # That a retry failed says nothing of the attempt before it.
-        failure = Outcome(
-            "unknown" if error.may_have_acted or call.state == "unknown" else "failed", trusted(str(error))
-        )
-        return _with_words(catalog, asker, arguments, failure, error.said) if error.said else failure
-    try:
-        scrubbed = _scrubbed(catalog, asker, arguments, text)
-    except Exception as error:  # the tool has acted all the same
-        return Outcome("done", trusted(f"The call is done, but its reply could not be scrubbed. {describe(error)}"))
-    return Outcome("done", scrubbed.text, {**scrubbed.restorable, **arguments.values})
+        is_unknown = error.may_have_acted or call.state == "unknown"
+        failure = Outcome("unknown" if is_unknown else "failed", trusted(str(error)))
+        if not error.said:
+            return failure
+        said, originals = _scrubbed(catalog, asker, arguments, error.said, "Its words could not be scrubbed.")
+        return replace(failure, error=said, originals=originals)
+    excuse = "The call is done, but its reply could not be scrubbed."
+    return Outcome("done", *_scrubbed(catalog, asker, arguments, text, excuse))
 
 
-def _with_words(catalog: Catalog, asker: Identity, arguments: RealArguments, failure: Outcome, said: str) -> Outcome:
+def _scrubbed(
+    catalog: Catalog, asker: Identity, arguments: RealArguments, text: str, excuse: str
+) -> tuple[ScrubbedText, Mapping[str, str]]:
+    """What the tool said, with its pseudonyms' originals; or else the excuse."""
     try:
-        scrubbed = _scrubbed(catalog, asker, arguments, said)
+        masked = replacer({value: name for name, value in arguments.values.items()})(text)
+        scrubbed = Scrubber(catalog, asker.tenant).scrub(masked)
     except Exception as error:  # the outcome stands all the same
-        return replace(failure, error=trusted(f"Its words could not be scrubbed. {describe(error)}"))
-    return replace(failure, error=scrubbed.text, originals={**scrubbed.restorable, **arguments.values})
-
-
-def _scrubbed(catalog: Catalog, asker: Identity, arguments: RealArguments, text: str) -> Scrubbed:
-    masked = replacer({value: name for name, value in arguments.values.items()})(text)
-    return Scrubber(catalog, asker.tenant).scrub(masked)
+        return trusted(f"{excuse} {describe(error)}"), {}
+    return scrubbed.text, {**scrubbed.restorable, **arguments.values}
 
 
 def _record(catalog: Catalog, db: Connection, call: ToolCall, outcome: Outcome) -> Outcome:

@@ -50,9 +50,8 @@ def run(
         if settings.http:
             from agent.tools.kinds import http
 
-            return within(
-                seconds, partial(http.send, settings.http, arguments, identity.user, seconds, idempotency_key)
-            )
+            send = partial(http.send, settings.http, arguments, identity.user, seconds, idempotency_key)
+            return within(seconds, send)
         from agent.tools.kinds import python
 
         return python.call(catalog.home, settings.python or "", arguments, identity.user, idempotency_key, seconds)
@@ -102,6 +101,5 @@ def _as_tool_error(error: Exception) -> ToolError:
         return error
     if isinstance(error, TimeoutError):
         return ToolError("timeout", "The tool did not answer in time.", may_have_acted=True)
-    return ToolError(
-        "unavailable", f"The tool failed with {type(error).__name__}.", may_have_acted=True, said=str(error)
-    )
+    message = f"The tool failed with {type(error).__name__}."
+    return ToolError("unavailable", message, may_have_acted=True, said=str(error))

@@ -70,9 +70,8 @@ def _first_reply(
     method: str, url: httpx.URL, headers: httpx.Headers, body: object, addresses: Sequence[str], seconds: float
 ) -> object:
     """Connect to the addresses that were checked, since the name may resolve differently a second time."""
-    with httpx.Client(
-        timeout=seconds, trust_env=False, verify=url.scheme == "https" and httpx.create_ssl_context()
-    ) as client:
+    verify = url.scheme == "https" and httpx.create_ssl_context()
+    with httpx.Client(timeout=seconds, trust_env=False, verify=verify) as client:
         for address in addresses:
             try:
                 target, extensions = url.copy_with(host=address), {"sni_hostname": url.host}

@@ -50,9 +50,5 @@ def _grants(task: Task) -> dict[str, tuple[str, ...] | None]:
 
 def as_typed(task: Task, where: list[query.Filter]) -> list[query.Filter]:
     """Filters match the asker's own spelling also where the source keeps a type. It stays in memory."""
-    return [
-        each.model_copy(update={"value": vault.restore(each.value, task.typed)})
-        if isinstance(each.value, str)
-        else each
-        for each in where
-    ]
+    typed = (vault.restore(each.value, task.typed) if isinstance(each.value, str) else each.value for each in where)
+    return [each.model_copy(update={"value": value}) for each, value in zip(where, typed, strict=True)]

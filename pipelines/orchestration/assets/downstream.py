@@ -75,8 +75,6 @@ def _reading_agents(settings: Settings, tenant: str) -> dict[str, specs.AgentSpe
 
 def _inputs(settings: Settings, tenant: str, agent: specs.AgentSpec) -> list[dg.AssetKey]:
     own = {pipeline.name: pipeline for pipeline in all_pipelines(settings) if pipeline.source.tenant == tenant}
-    sources = [
-        pipeline.key("indexed") for name, pipeline in own.items() if agent.sources is None or name in agent.sources
-    ]
+    sources = [each.key("indexed") for name, each in own.items() if agent.sources is None or name in agent.sources]
     granted = ((own.get(settings.tables[name].source), name) for name in agent.tables)
     return sources + [pipeline.key(table_steps(settings, name)[1]) for pipeline, name in granted if pipeline]

@@ -64,9 +64,8 @@ def _specs(pipeline: Pipeline) -> Iterator[dg.AssetSpec]:
     first, *middle, last = (
         spec(pipeline, step, _DESCRIPTIONS[step], before) for before, step in zip([None, *steps], steps, strict=False)
     )
-    yield first.replace_attributes(
-        description=f"{pipeline.name}: {source.description or first.description}"
-    ).merge_attributes(metadata={"location": shown(source.location), "schedule": source.schedule})
+    first = first.replace_attributes(description=f"{pipeline.name}: {source.description or first.description}")
+    yield first.merge_attributes(metadata={"location": shown(source.location), "schedule": source.schedule})
     yield from middle
     window = max(source.fresh_within, _SHORTEST_WINDOW)
     yield last.replace_attributes(freshness_policy=dg.FreshnessPolicy.time_window(fail_window=window))

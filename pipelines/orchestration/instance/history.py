@@ -49,11 +49,9 @@ def report(instance: dg.DagsterInstance, catalog: Catalog, pipeline: Pipeline) -
 
 def report_tables(instance: dg.DagsterInstance, catalog: Catalog, pipeline: Pipeline) -> None:
     """Report each table's last hand-off, if it took effect after all that Dagster knows of the table."""
-    done = (
-        sa.select(handoffs).filter_by(tenant=pipeline.source.tenant, state="done").order_by(handoffs.c.finished.desc())
-    )
+    latest = sa.select(handoffs).filter_by(tenant=pipeline.source.tenant).order_by(handoffs.c.finished.desc())
     for name in (name for name, table in catalog.settings.tables.items() if table.source == pipeline.name):
-        last = rows.first(catalog, Handoff, done.filter_by(table=name).limit(1))
+        last = rows.first(catalog, Handoff, latest.filter_by(table=name, state="done").limit(1))
         read, clean = map(pipeline.key, table_steps(catalog.settings, name))
         if last and last.finished and last.finished > _newest_known(instance, clean):
             for key, moment in ((read, last.created), (clean, last.finished)):

@@ -104,9 +104,8 @@ def _body(part: Any, sheets: dict[str, str]) -> list[Block]:
     if part.get_content_subtype() != "html":
         return list(text_blocks(_text(part)))
     base = str(part.get("Content-Location", ""))
-    return fragment_blocks(
-        inlined(_text(part), lambda address: sheets.get(address) or sheets.get(_joined(base, address)))
-    )
+    page = inlined(_text(part), lambda address: sheets.get(address) or sheets.get(_joined(base, address)))
+    return fragment_blocks(page)
 
 
 def _style_sheets(parts: Iterable[Any]) -> Iterator[tuple[str, str]]:

@@ -41,9 +41,8 @@ def read(data: bytes, limits: ReadLimits) -> Document:
 
 def _chapter(archive: ZipFile, name: str) -> Any:
     """With ids and addresses that hold throughout the book."""
-    root = styled_tree(
-        decode(archive.read(name)), lambda address: decode(_file(archive, _resolved(name, address)) or b" ")
-    )
+    page = decode(archive.read(name))
+    root = styled_tree(page, lambda address: decode(_file(archive, _resolved(name, address)) or b" "))
     for element in root.xpath("//*[@id] | //a[@name]"):
         element.set("id", f"{name}#{element.get('id') or element.get('name')}")
     for link in root.xpath("//a[@href][not(contains(@href, ':'))]"):

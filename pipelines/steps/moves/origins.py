@@ -163,15 +163,11 @@ class Origins:
         if origin.state == "deleted" or not self._is_configured(origin):
             return True
         if self._is_ours(origin):
-            return (origin.id in self._work and self._work[origin.id].gone) or (
-                if_edited and origin.id in self._rewritten
-            )
-        wanted = self._batch.rules.grant(arrival.path, arrival.own_readers).readers
-        if (
-            origin.tenant == self._batch.tenant
-            and self._batch.rules.narrower(origin.readers_for(arrival), wanted) == wanted
-        ):
-            return self._batch.rules.settings.uncut is not None  # it limits nobody, so its source need not be listed
+            return self.is_gone(origin.source, origin.id) or (if_edited and origin.id in self._rewritten)
+        rules = self._batch.rules
+        wanted = rules.grant(arrival.path, arrival.own_readers).readers
+        if origin.tenant == self._batch.tenant and rules.narrower(origin.readers_for(arrival), wanted) == wanted:
+            return rules.settings.uncut is not None  # it limits nobody, so its source need not be listed
         is_unchanged = self._listed(origin.source).get(origin.id)
         return is_unchanged is None or (if_edited and not is_unchanged)
 

@@ -10,7 +10,7 @@ from ragtrail.cli.output import terminal
 from ragtrail.common.errors import UsageError
 
 if TYPE_CHECKING:
-    from ragtrail.results.agents.registry import Agent, AgentComparison, AgentHistory, AgentList
+    from ragtrail.results.agents.registry import Agent, AgentComparison, AgentHistory, AgentList, AgentVersion
 
 app = Commands(name="agents", invoke_without_command=True)
 
@@ -60,19 +60,15 @@ def _draw_agent(agent: "Agent", where: str = "") -> None:
 
 def _draw_history(agent: "AgentHistory") -> None:
     _draw_agent(agent)
-    rows = [
-        (
-            each.version,
-            (each.state, _STATE_STYLES[each.state]),
-            each.model,
-            terminal.age(each.created),
-            {None: "", True: "passed", False: "failed"}[each.passed],
-            each.promoted and terminal.age(each.promoted),
-        )
-        for each in agent.versions
-    ]
+    headers = ["Version", "State", "Model", "Created", "Evaluation", "Promoted"]
     terminal.line()
-    terminal.console().print(terminal.table(["Version", "State", "Model", "Created", "Evaluation", "Promoted"], rows))
+    terminal.console().print(terminal.table(headers, map(_row, agent.versions)))
+
+
+def _row(row: "AgentVersion") -> list[object]:
+    state, evaluation = (row.state, _STATE_STYLES[row.state]), {None: "", True: "passed", False: "failed"}[row.passed]
+    promoted = row.promoted and terminal.age(row.promoted)
+    return [row.version, state, row.model, terminal.age(row.created), evaluation, promoted]
 
 
 def _draw_changes(result: "AgentComparison") -> None:

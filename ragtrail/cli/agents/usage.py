@@ -8,10 +8,9 @@ from ragtrail.cli.commands import Commands, UserCommand
 from ragtrail.cli.output import terminal
 
 if TYPE_CHECKING:
-    from ragtrail.results.agents.usage import Period, Usage
+    from ragtrail.results.agents.usage import Budget, Period, Usage
 
 app = Commands()
-
 
 _STATE_STYLES = {"ok": "green", "warning": "yellow", "cheap": "yellow", "spent": "red"}
 
@@ -27,16 +26,7 @@ def usage(
 
 
 def _draw_usage(result: "Usage", daily: bool) -> None:
-    budgets = [
-        (
-            each.scope,
-            f"{each.tokens:,}",
-            "none" if each.budget is None else f"{each.budget:,}",
-            (each.state, _STATE_STYLES[each.state]),
-        )
-        for each in result.budgets
-    ]
-    terminal.console().print(terminal.table(["This month", "Tokens", "Budget", "State"], budgets))
+    terminal.console().print(terminal.table(["This month", "Tokens", "Budget", "State"], map(_budget, result.budgets)))
     terminal.line()
     rows = (
         [_row(each.day, each) for each in result.days] if daily else [_row(each.month, each) for each in result.months]
@@ -45,6 +35,11 @@ def _draw_usage(result: "Usage", daily: bool) -> None:
     terminal.console().print(terminal.table(headers, rows))
     if result.ratings.good or result.ratings.bad:
         terminal.line(f"\nRatings: {result.ratings.good:,} good, {result.ratings.bad:,} bad.")
+
+
+def _budget(budget: "Budget") -> list[object]:
+    most = "none" if budget.budget is None else f"{budget.budget:,}"
+    return [budget.scope, f"{budget.tokens:,}", most, (budget.state, _STATE_STYLES[budget.state])]
 
 
 def _row(name: str, period: "Period") -> list[str]:

@@ -33,23 +33,18 @@ def status(
 
 
 def _draw(result: "StatusReport") -> None:
-    rows = [
-        (
-            each.name,
-            each.tenant,
-            (f"{each.owner} (missing)", "red") if each.ownerless else each.owner,
-            f"{each.documents:,}",
-            terminal.age(each.last_sync),
-            _state(each),
-        )
-        for each in result.sources
-    ]
-    terminal.console().print(terminal.table(["Source", "Tenant", "Owner", "Documents", "Last sync", "State"], rows))
+    headers = ["Source", "Tenant", "Owner", "Documents", "Last sync", "State"]
+    terminal.console().print(terminal.table(headers, map(_row, result.sources)))
     for source in result.sources:
         _draw_details(source)
     for notice in result.notices:
         terminal.line()
         terminal.line((notice, "yellow"))
+
+
+def _row(source: "SourceStatus") -> list[object]:
+    owner = (f"{source.owner} (missing)", "red") if source.ownerless else source.owner
+    return [source.name, source.tenant, owner, f"{source.documents:,}", terminal.age(source.last_sync), _state(source)]
 
 
 def _state(source: "SourceStatus") -> tuple[str, str]:
@@ -61,18 +56,16 @@ def _state(source: "SourceStatus") -> tuple[str, str]:
 
 
 def _draw_details(source: "SourceStatus") -> None:
+    no_owner = f"'{source.owner}' is not among the tenant's users; name another owner in ragtrail.yaml."
+    partly_read = [f"{each.document}: {each.reason}" for each in source.problems if each.partly_read]
     sections = {
         "Last sync": [source.error] if source.error else [],
         "Readers": _readers(source),
         **_rights(source),
-        "No owner": [f"'{source.owner}' is not among the tenant's users; name another owner in ragtrail.yaml."]
-        if source.ownerless
-        else [],
+        "No owner": [no_owner] if source.ownerless else [],
         "Groups without a listed member": source.empty_groups or [],
         "Problems": [f"{each.document}: {each.reason}" for each in source.problems if not each.partly_read],
-        "Indexed, with something left out": [
-            f"{each.document}: {each.reason}" for each in source.problems if each.partly_read
-        ],
+        "Indexed, with something left out": partly_read,
         "Changed, but the older version is served": source.outdated,
         f"Keeping their former readers until `ragtrail accept {source.name}`": source.held or [],
         "Copies": [" = ".join(group) for group in source.duplicates],

@@ -123,17 +123,15 @@ def _draw_audit(record: "results.Audit") -> "Tree":
     if others := [each for each in record.retrieved if not each.citation]:
         branch = tree.add(text(("Also retrieved", "cyan")))
         for each in others:
-            branch.add(
-                text(*((part, "dim") for part, _ in citations.place(each)), (f" · version {each.version}", "dim"))
-            )
+            place = ((part, "dim") for part, _ in citations.place(each))
+            branch.add(text(*place, (f" · version {each.version}", "dim")))
     branch = tree.add(text(("Steps", "cyan")))
     for step in record.steps:
         details = "".join(f" · {name} {value}" for name, value in step.items() if name not in _DRAWN_APART)
         drawn = branch.add(text(step["step"], (f"  {step['ms']} ms{details}", "dim")))
         for message in step.get("messages", ()):
-            drawn.add(
-                text((f"{message['role']}  ", "cyan"), (message.get("content") or message.get("tool_calls"), "dim"))
-            )
+            said = message.get("content") or message.get("tool_calls")
+            drawn.add(text((f"{message['role']}  ", "cyan"), (said, "dim")))
     return tree
 
 
@@ -142,10 +140,8 @@ def _draw_citation(
 ) -> None:
     from ragtrail.results.governance.audit import SeenPassage
 
-    text, state = terminal.text, passage.state
-    branch = tree.add(
-        text((f"[{passage.citation}] ", "cyan"), *citations.place(passage), (f"  {state}", STATE_STYLES[state]))
-    )
+    text, state = terminal.text, (f"  {passage.state}", STATE_STYLES[passage.state])
+    branch = tree.add(text((f"[{passage.citation}] ", "cyan"), *citations.place(passage), state))
     if isinstance(passage, SeenPassage):
         branch.add(text((passage.display, "italic")))
     version = branch.add(text(f"version {passage.version}", (f" · owner {passage.owner}", "dim")))

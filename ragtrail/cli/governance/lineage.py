@@ -80,10 +80,8 @@ def _document(traced: "DocumentLineage") -> "Tree":
         version = branch.add(_node("version", each.version, modified, not each.stored and "text removed", state=state))
         version.add(_batch(each.batch))
         if each.stored:
-            values = (
-                ", ".join(f"{count} {kind}" for kind, count in (each.pii or {}).items()) or "no personal data found"
-            )
-            version.add(_node("scrubbed", each.format, values))
+            values = ", ".join(f"{count} {kind}" for kind, count in (each.pii or {}).items())
+            version.add(_node("scrubbed", each.format, values or "no personal data found"))
         if is_served and traced.index:
             version.add(_node("indexed", counted(each.chunks, "chunk"), traced.index.model))
         if each.answers:

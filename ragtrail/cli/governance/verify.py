@@ -35,9 +35,7 @@ def _draw(result: "Verification", repair: bool) -> None:
         terminal.line(("Warning   ", "yellow"), warning)
     if result.ok:
         counts = (counted(count, name.replace("_", " ").rstrip("s")) for name, count in result.checked)
-        terminal.line(
-            ("Nothing is damaged. " if result.warnings else "All is well. ", "bold green"),
-            f"{', '.join(counts)} and the index were checked.",
-        )
+        verdict = "Nothing is damaged. " if result.warnings else "All is well. "
+        terminal.line((verdict, "bold green"), f"{', '.join(counts)} and the index were checked.")
     elif not repair:
         terminal.line(("`ragtrail verify --repair` mends the index. For the rest, restore a backup.", "dim"))

@@ -94,10 +94,9 @@ def draw_impact(report: "results.DocumentImpact | results.RecentImpact", limit: 
         _draw_answers(standing, _ANSWERS_SHOWN)
     if askers := report.askers:
         told = [f"{asker(each.user)} ({each.answers:,})" for each in askers[:12]]
+        others = f" and {len(askers) - 12:,} more" * (len(askers) > 12)
         terminal.line()
-        terminal.line(
-            ("Who to tell  ", "bold"), ", ".join(told), f" and {len(askers) - 12:,} more" * (len(askers) > 12)
-        )
+        terminal.line(("Who to tell  ", "bold"), ", ".join(told), others)
 
 
 def _draw_headline(report: "results.DocumentImpact | results.RecentImpact") -> None:

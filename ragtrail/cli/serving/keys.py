@@ -54,26 +54,15 @@ def list_keys(command: UserCommand) -> None:
 
 
 def _draw_keys(result: "Keys") -> None:
-    rows = [
-        (
-            *(
-                each.id,
-                each.kind,
-                each.tenant,
-                _holder(each),
-                each.label,
-            ),
-            *(terminal.age(each.created), each.expires.date() if each.expires else "never"),
-        )
-        for each in result.keys
-    ]
-    table = terminal.table(["Id", "Kind", "Tenant", "User", "Label", "Made", "Expires"], rows)
+    table = terminal.table(["Id", "Kind", "Tenant", "User", "Label", "Made", "Expires"], map(_row, result.keys))
     table.columns[0].no_wrap = True  # it is there to be copied
     terminal.console().print(table)
 
 
-def _holder(key: "Key") -> str:
-    return key.user or ("(any user)" if key.kind == "open-webui" else "(operator)")
+def _row(key: "Key") -> list[object]:
+    holder = key.user or ("(any user)" if key.kind == "open-webui" else "(operator)")
+    expires = key.expires.date() if key.expires else "never"
+    return [key.id, key.kind, key.tenant, holder, key.label, terminal.age(key.created), expires]
 
 
 @app.command()

@@ -10,7 +10,7 @@ from ragtrail.cli.output import terminal
 from ragtrail.common.errors import UsageError
 
 if TYPE_CHECKING:
-    from ragtrail.results.serving.people import Imported, Links, Users
+    from ragtrail.results.serving.people import Imported, Links, User, Users
 
 app = Commands(help="Import, list and remove users, and make their sign-in links.")
 
@@ -37,20 +37,13 @@ def list_users(command: TenantCommand) -> None:
 
 
 def _draw_users(result: "Users") -> None:
-    rows = [
-        [
-            each.tenant,
-            each.user,
-            *map(", ".join, (each.groups, each.roles, each.email)),
-            each.feishu,
-            each.dingtalk,
-            each.slack,
-        ]
-        for each in result.users
-    ]
-    terminal.console().print(
-        terminal.table(["Tenant", "User", "Groups", "Roles", "Email", "Feishu", "DingTalk", "Slack"], rows)
-    )
+    headers = ["Tenant", "User", "Groups", "Roles", "Email", "Feishu", "DingTalk", "Slack"]
+    terminal.console().print(terminal.table(headers, map(_row, result.users)))
+
+
+def _row(user: "User") -> list[object]:
+    lists = map(", ".join, (user.groups, user.roles, user.email))
+    return [user.tenant, user.user, *lists, user.feishu, user.dingtalk, user.slack]
 
 
 @app.command()

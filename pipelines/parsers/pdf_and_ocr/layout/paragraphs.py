@@ -126,9 +126,8 @@ def _joint(paragraph: _Paragraph, line: Line, pitch: float) -> str:
         is_indented = span.left > above.span.left + 0.6 * span.size and not _is_marked(above.span)
         is_field = patterns.FIELD.match(span.text) and patterns.FIELD.match(above.span.text)
         return "\n" if is_field else " " if _is_full(above, line) and not is_indented else ""
-    is_centred = (
-        abs(above.span.left + above.span.right - span.left - span.right) < span.size < abs(span.left - above.span.left)
-    )
+    off_centre = abs(above.span.left + above.span.right - span.left - span.right)
+    is_centred = off_centre < span.size < abs(span.left - above.span.left)
     return " " if _runs_on(above, line) or (is_centred and span.bold) else "" if _is_marked(above.span) else "\n"
 
 
@@ -194,11 +193,8 @@ def _is_hyphenation(before: str, after: str, words: set[str]) -> bool:
     first, second = head[1].lower(), tail[0].lower()
     if first + second in words:
         return True
-    return (
-        after[0].islower()
-        and f"{first}-{second}" not in words
-        and not (len(first) > 3 and first in words and len(second) > 3)
-    )
+    is_compound = f"{first}-{second}" in words or (len(first) > 3 and first in words and len(second) > 3)
+    return after[0].islower() and not is_compound
 
 
 def _paragraph(text: str, has_boxes: bool) -> Block:

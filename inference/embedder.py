@@ -21,7 +21,7 @@ class Embedder:
             )
 
     def count_tokens(self, texts: Sequence[str]) -> list[int]:
-        return [len(each) for each in self._model.tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)]
+        return [len(each) for each in self._model.tokenizer.encode(texts)]
 
     def passages(self, texts: Sequence[ScrubbedText]) -> np.ndarray:
         prompts = self._model.prompts

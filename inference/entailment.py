@@ -33,8 +33,8 @@ class Entailment:
     def _encode(self, text: str, statement: str) -> Encoding:
         """The text gives way, since the end of a statement that was cut would pass unread."""
         tokenizer = self._model.tokenizer
-        first, second = (tokenizer.encode(each, add_special_tokens=False) for each in (text, statement))
-        room = self._model.max_tokens - tokenizer.num_special_tokens_to_add(True)
+        first, second = tokenizer.encode([text, statement])
+        room = self._model.max_tokens - tokenizer.special_tokens(of_pair=True)
         second.truncate(room)
         first.truncate(room - len(second))
-        return tokenizer.post_process(first, second)
+        return tokenizer.finish(first, second)

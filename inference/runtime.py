@@ -16,10 +16,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
-from tokenizers import Encoding, Tokenizer
+from tokenizers import Encoding
 
 from inference import adapters, revisions
 from inference.hub import download
+from inference.tokenizing import LazyTokenizer
 from ragtrail.common import progress, space
 from ragtrail.common.cores import cores
 from ragtrail.common.errors import RagtrailError
@@ -82,7 +83,7 @@ class Model:
         self.labels: dict[str, str] = card["config"].get("id2label", {})
         self.max_tokens: int = card["max_tokens"]
         self.prompts: dict[str, str] = card["prompts"]
-        self.tokenizer: Tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        self.tokenizer = LazyTokenizer(folder / TOKENIZER)
         self.run: Callable[[Sequence[Encoding]], list[np.ndarray]]
         if (device := _device()) == "cpu" and "not_exported" not in card:
             self.run = Session(folder / GRAPH).run
@@ -95,13 +96,13 @@ class Model:
 
     def encode(self, texts: Sequence[str], question: str | None = None) -> list[Encoding]:
         """Tokenise each text, after the question if there is one. The shared tokenizer cuts nothing itself."""
-        room = self.max_tokens - self.tokenizer.num_special_tokens_to_add(question is not None)
-        lead = self.tokenizer.encode(question or "", add_special_tokens=False)
+        room = self.max_tokens - self.tokenizer.special_tokens(of_pair=question is not None)
+        [lead] = self.tokenizer.encode([question or ""])
         lead.truncate(room // 4)
-        encodings = self.tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
+        encodings = self.tokenizer.encode(texts)
         for each in encodings:
             each.truncate(room - len(lead))
-        finish = self.tokenizer.post_process
+        finish = self.tokenizer.finish
         return [finish(each) if question is None else finish(lead, each) for each in encodings]
 
 

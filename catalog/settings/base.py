@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from datetime import timedelta
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
@@ -102,3 +102,17 @@ Readers = Annotated[tuple[Annotated[str, BeforeValidator(_reader)], ...], OneOrM
 Secret = Annotated[str, AfterValidator(_from_the_environment)]
 Url = Annotated[str, AfterValidator(_url)]
 Words = Annotated[tuple[str, ...], OneOrMany]
+
+
+class MailOAuth(Section):
+    """For a mail server that takes no password."""
+
+    token_url: Url | None = None
+    client_id: str | None = None
+    refresh_token: Secret | None = None
+
+    @model_validator(mode="after")
+    def _whole_oauth(self) -> Self:
+        if (self.token_url or self.client_id or self.refresh_token) and not (self.token_url and self.client_id):
+            raise ValueError("OAuth needs both `token_url` and `client_id`")
+        return self

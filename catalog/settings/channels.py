@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, get_args
 
 from pydantic import AfterValidator, Field
 
-from catalog.settings.base import Duration, OneOrMany, Secret, Section
+from catalog.settings.base import Duration, MailOAuth, OneOrMany, Secret, Section
 from catalog.settings.people import Address, Platform
 from catalog.settings.server import ForOneTenant, WebAddress
 
@@ -45,7 +45,7 @@ class Slack(ForOneTenant):
     api: WebAddress = "https://slack.com/api"
 
 
-class Mail(ForOneTenant):
+class Mail(ForOneTenant, MailOAuth):
     address: Address
     imap: Annotated[str, _server("imap")]
     smtp: Annotated[str, _server("smtp")]
@@ -53,6 +53,7 @@ class Mail(ForOneTenant):
     removes_forged_results: bool = False
     user: str | None = None
     password: Secret = "${MAIL_PASSWORD}"
+    client_secret: Secret = "${MAIL_CLIENT_SECRET}"
     check_every: Duration = timedelta(seconds=10)
 
 

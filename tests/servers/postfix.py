@@ -29,6 +29,7 @@ NAME, DOMAIN, OTHER_DOMAIN = "mx.acme.test", "acme.test", "elsewhere.test"
 _QUEUES = "active bounce corrupt defer deferred flush hold incoming pid private public trace"
 _DOVECOT = """
 protocols = imap lmtp
+auth_mechanisms = plain login xoauth2
 service lmtp {{
   inet_listener lmtp {{
     address = 127.0.0.1

@@ -15,6 +15,7 @@ from imapclient.exceptions import IMAPClientError, LoginError
 from ragtrail.api.hosting.channels import OLDEST_MESSAGE, Mail
 from ragtrail.channels.mail import letters
 from ragtrail.channels.messages import Line, Reply
+from ragtrail.common import mail_login
 from ragtrail.common.environment import expand
 from ragtrail.common.errors import UnavailableError
 
@@ -24,7 +25,8 @@ _MOST_BYTES = 1_000_000  # the text comes before the attachments
 
 class Mailbox:
     def __init__(self, settings: Mail) -> None:
-        self._settings, self._user = settings, settings.user or settings.address
+        self._settings = settings
+        self._login = mail_login.Login(settings.user or settings.address, self._secret, bool(settings.token_url))
 
     def listen(self, line: Line) -> None:
         self._check_sending()
@@ -61,16 +63,18 @@ class Mailbox:
         with self._outbox() as outbox:
             outbox.send_message(mail, self._settings.address, [recipient])
 
+    def _secret(self) -> str:
+        mail = self._settings
+        if not (mail.token_url and mail.client_id):
+            return expand(mail.password)
+        client, host = (expand(mail.client_id), expand(mail.client_secret)), urlsplit(mail.imap).hostname or ""
+        return mail_login.access_token(expand(mail.token_url), host, *client, expand(mail.refresh_token or ""))
+
     @contextmanager
     def _inbox(self) -> Iterator[IMAPClient]:
-        url, trust = urlsplit(self._settings.imap), ssl.create_default_context()
-        with (
-            _explained("imap"),
-            IMAPClient(url.hostname, url.port, ssl=url.scheme == "imaps", ssl_context=trust, timeout=_TIMEOUT) as inbox,
-        ):
-            if url.scheme == "imap":
-                inbox.starttls(trust)
-            inbox.login(self._user, expand(self._settings.password))
+        url = urlsplit(self._settings.imap)
+        connect = partial(mail_login.imap, starts_with_tls=url.scheme == "imaps", timeout=_TIMEOUT)
+        with _explained("imap", self._login), connect(url.hostname or "", url.port, self._login) as inbox:
             inbox.select_folder("INBOX")
             yield inbox
 
@@ -80,23 +84,24 @@ class Mailbox:
         has_tls, domain = url.scheme == "smtps", self._settings.address.partition("@")[2]
         connect = partial(smtplib.SMTP_SSL, context=trust) if has_tls else smtplib.SMTP
         port = url.port or (465 if has_tls else 587)
-        with _explained("smtp"), connect(url.hostname or "", port, domain, timeout=_TIMEOUT) as outbox:
+        with _explained("smtp", self._login), connect(url.hostname or "", port, domain, timeout=_TIMEOUT) as outbox:
             if not has_tls:
                 outbox.starttls(context=trust)
             outbox.ehlo()
             if outbox.has_extn("auth"):  # a company's relay may know this machine by its address
-                outbox.login(self._user, expand(self._settings.password))
+                mail_login.sign_in_to_send(outbox, self._login)
             yield outbox
 
 
 @contextmanager
-def _explained(setting: str) -> Iterator[None]:
+def _explained(setting: str, login: mail_login.Login) -> Iterator[None]:
     """A server's own words may quote an address."""
     server = f"The server in channels.mail.{setting}"
     try:
         yield
     except (LoginError, smtplib.SMTPAuthenticationError):
-        raise UnavailableError(f"{server} refused the login; check the user and the password.") from None
+        suspect = "the application's rights to this mailbox" if login.has_oauth else "the password"
+        raise UnavailableError(f"{server} refused the login; check the user and {suspect}.") from None
     except ssl.SSLCertVerificationError:
         raise UnavailableError(f"{server} has no trusted certificate; name its issuer's in SSL_CERT_FILE.") from None
     except (IMAPClientError, OSError) as error:

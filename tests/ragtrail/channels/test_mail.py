@@ -7,11 +7,13 @@ import pytest
 
 from ragtrail.api.hosting.channels import Mail
 from ragtrail.channels.mail import letters, questions, senders
+from ragtrail.channels.mail.mailbox import Mailbox
 from ragtrail.channels.messages import Reply
-from ragtrail.common.errors import UsageError
+from ragtrail.common.errors import UnavailableError, UsageError
 from tests.ragtrail.channels.platforms import last_answer, listeners, until
 from tests.ragtrail.channels.post_office import BOT, written
 from tests.servers.postfix import DOMAIN, NAME, OTHER_DOMAIN
+from tests.servers.token_service import CLIENT_SECRET, Issuer
 
 LEAVE, BONUS = "How many days of annual leave do employees get?", "What is the bonus pool for directors?"
 PASSED = f"{NAME}; dkim=pass header.d={DOMAIN}; dmarc=pass header.from={DOMAIN}; auth=pass smtp.auth=ana@{DOMAIN}"
@@ -129,6 +131,20 @@ def test_starttls_and_tls_work_for_both_servers(mail, site):
     with site.configured(channels={"mail": site.office.config["channels"]["mail"] | ways}):
         until(lambda: [each.bot.settings.imap for each in listeners()] == [ways["imap"]])
         assert "25 days" in mail.says(LEAVE)
+
+
+def test_oauth_signs_in_to_both_servers_without_a_password(mail, site, monkeypatch):
+    monkeypatch.setenv("MAIL_CLIENT_SECRET", CLIENT_SECRET)
+    with Issuer() as issuer:
+        oauth = {"token_url": f"{issuer.url}/token", "client_id": "app", "password": "${UNSET}"}
+        settings = site.office.config["channels"]["mail"] | oauth
+        with site.configured(channels={"mail": settings}):
+            until(lambda: [each.bot.settings.client_id for each in listeners()] == ["app"])
+            assert "25 days" in mail.says(LEAVE)
+        assert {each.form["grant_type"] for each in issuer.requests} == {"client_credentials"}
+        issuer.token = "for-another-mailbox"
+        with pytest.raises(UnavailableError, match=r"smtp refused the login; .* application's rights"):
+            Mailbox(Mail(**settings)).write(Reply("News", to=f"ana@{DOMAIN}"), "key")
 
 
 BORDER = ("received", f"from far (unknown [127.0.0.1]) by {NAME} (Postfix) with ESMTP id 1")

@@ -6,25 +6,24 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from imapclient import imap_utf7
-from pydantic import model_validator
 
-from catalog.settings.base import Url
+from catalog.settings.base import MailOAuth
 from catalog.settings.sources import SourceSettings
 from pipelines.parsers.containers.mailboxes import describe, file_name
 from pipelines.parsers.dates import moment
 from pipelines.sources.base import State
-from pipelines.sources.connecting import Connector, Entry, Secret, Section, ServiceError, gap, left_out, named
+from pipelines.sources.connecting import Connector, Entry, Secret, ServiceError, gap, left_out, named
 from pipelines.sources.connectors.imap.session import Account, Session
-from pipelines.sources.connectors.imap.tokens import access_token
 from pipelines.sources.location import split
 from pipelines.sources.nesting import folders
 from pipelines.sources.selection import Selection
 from ragtrail.common.environment import expand
 from ragtrail.common.errors import UsageError
+from ragtrail.common.mail_login import Login, access_token
 
 _AT_A_TIME = 500
 _HEADERS = "BODY.PEEK[HEADER.FIELDS (DATE SUBJECT MESSAGE-ID FROM TO)]"
@@ -33,19 +32,10 @@ _NOT_READ_BY_NAME = {"junk", "spam", "trash", "drafts"}  # where the server mark
 _EMPTY = {"\\noselect", "\\nonexistent"}
 
 
-class Options(Section):
+class Options(MailOAuth):
     password: Secret = "${IMAP_PASSWORD}"
     link: str | None = None
-    token_url: Url | None = None
-    client_id: str | None = None
     client_secret: Secret = "${IMAP_CLIENT_SECRET}"
-    refresh_token: Secret | None = None
-
-    @model_validator(mode="after")
-    def _whole_oauth(self) -> Self:
-        if (self.token_url or self.client_id or self.refresh_token) and not (self.token_url and self.client_id):
-            raise ValueError("OAuth needs both `token_url` and `client_id`")
-        return self
 
 
 class Folder(NamedTuple):
@@ -71,16 +61,9 @@ class Imap(Connector[Options]):
         if not url.username:
             raise UsageError(f"{self.shown} names no account; write imaps://USER@HOST/FOLDER")
         self._top = [unquote(part) for part in url.path.split("/") if part]
-        self._session = Session(
-            Account(
-                url.hostname or "",
-                url.port,
-                url.scheme == "imaps",
-                unquote(url.username),
-                lambda: self._token(url.hostname or "") or unquote(url.password or "") or self.secret("password"),
-                has_oauth=bool(self.options.token_url),
-            )
-        )
+        host, password = url.hostname or "", unquote(url.password or "")
+        login = Login(unquote(url.username), partial(self._secret, host, password), bool(self.options.token_url))
+        self._session = Session(Account(host, url.port, url.scheme == "imaps", login))
 
     def check(self) -> None:
         if folder := next((each for each in self._folders() if not each.flags & _EMPTY), None):
@@ -116,16 +99,12 @@ class Imap(Connector[Options]):
     def close(self) -> None:
         self._session.close()
 
-    def _token(self, host: str) -> str | None:
-        """A person's refresh token stands for them. Without one the application signs in, as Microsoft names it."""
-        options = self.options
-        if not (options.token_url and options.client_id):
-            return None
-        grant = {"grant_type": "client_credentials", "scope": f"https://{host}/.default"}
-        if options.refresh_token:
-            grant = {"grant_type": "refresh_token", "refresh_token": self.secret("refresh_token")}
-        client = {"client_id": expand(options.client_id), "client_secret": self.secret("client_secret")}
-        return access_token(expand(options.token_url), client | grant)
+    def _secret(self, host: str, password: str) -> str:
+        url, client = self.options.token_url, self.options.client_id
+        if not (url and client):
+            return password or self.secret("password")
+        refresh = self.options.refresh_token and self.secret("refresh_token")
+        return access_token(expand(url), host, expand(client), self.secret("client_secret"), refresh)
 
     def _folders(self) -> list[Folder]:
         found, depth = [], len(self._top)

@@ -7,18 +7,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 
-from imapclient import IMAPClient
 from imapclient.exceptions import CapabilityError, IMAPClientAbortError, IMAPClientError, LoginError
 
 from pipelines.sources.connecting import ServiceError
 from pipelines.sources.connecting.http import retrying
+from ragtrail.common import mail_login
 
 T = TypeVar("T")
 
 _TIMEOUT = 120  # seconds
-_BUSY = re.compile(
-    r"\[(UNAVAILABLE|INUSE|LIMIT)\]|throttled|too many (\w+ )?connections", re.I
-)  # RFC 5530, Exchange, Gmail
+# RFC 5530, Exchange, Gmail
+_BUSY = re.compile(r"\[(UNAVAILABLE|INUSE|LIMIT)\]|throttled|too many (\w+ )?connections", re.I)
 _NO_MAILBOX = "authenticated but not connected"  # Exchange, after it has taken the token
 
 
@@ -26,9 +25,7 @@ class Account(NamedTuple):
     host: str
     port: int | None
     starts_with_tls: bool
-    user: str
-    secret: Callable[[], str]  # asked for at each connection, since a token expires
-    has_oauth: bool
+    login: mail_login.Login
 
 
 class Opened(NamedTuple):
@@ -68,36 +65,20 @@ class Session:
         is_new = not self._client
         try:
             if is_new:
-                self._connect()
+                host, port, has_tls, login = self._account
+                self._client = mail_login.imap(host, port, login, starts_with_tls=has_tls, timeout=_TIMEOUT)
             return commands(self._client)
+        except mail_login.TokenError as error:  # the same for every folder
+            failure = ServiceError(str(error), None if error.may_pass else 401, error.response)
         except (OSError, IMAPClientError) as error:
-            failure = _explained(error, self._account.has_oauth)
+            failure = _explained(error, self._account.login.has_oauth)
         if is_new or failure.is_outage:
             self._drop()
         raise failure  # outside the handler, so that it carries none of the server's words
 
-    def _connect(self) -> None:
-        host, port, starts_with_tls, user, _, has_oauth = self._account
-        secret, trust = self._account.secret(), ssl.create_default_context()
-        client = self._client = IMAPClient(host, port, ssl=starts_with_tls, ssl_context=trust, timeout=_TIMEOUT)
-        client.normalise_times = False
-        if not starts_with_tls:
-            client.starttls(trust)
-        if has_oauth:
-            client.oauth2_login(user, secret)
-        elif client.has_capability("AUTH=PLAIN"):
-            client.plain_login(user, secret)
-        elif (user + secret).isascii():
-            client.login(user, secret)
-        else:
-            raise LoginError
-        if client.has_capability("ID"):  # NetEase opens no folder for a program that has not named itself
-            client.id_({"name": "ragtrail"})
-
     def _drop(self) -> None:
         if self._client:
-            with suppress(OSError):
-                self._client.shutdown()
+            mail_login.hang_up(self._client)
         self._client = self._opened = None
 
 

@@ -15,7 +15,7 @@ from pipelines.sources.location import place
 from ragtrail.common.errors import UnavailableError, UsageError
 from tests.pipelines.sources import contract
 from tests.servers import dovecot
-from tests.stand_in import Reply, StandIn, route
+from tests.servers.token_service import CLIENT_SECRET, Issuer
 
 CONFIGURATION = """
 auth_mechanisms = plain login xoauth2
@@ -228,22 +228,10 @@ def test_a_server_without_tls_is_sent_no_password(site, tmp_path):
         assert "user=<desk>" not in (plain.folder / "log").read_text()
 
 
-class Issuer(StandIn):
-    """Of OAuth tokens. The test's Dovecot takes its password as one."""
-
-    token = dovecot.PASSWORD
-
-    @route("POST", "/token")
-    def issue(self, request):
-        if request.form["client_secret"] != "hush & hush":
-            return Reply({"error": "invalid_client", "error_description": "Not hush."}, 401)
-        return {"access_token": self.token, "token_type": "Bearer", "expires_in": 3599}
-
-
 @pytest.fixture
 def issuer(site, monkeypatch):
     monkeypatch.delenv("IMAP_PASSWORD")
-    monkeypatch.setenv("IMAP_CLIENT_SECRET", "hush & hush")
+    monkeypatch.setenv("IMAP_CLIENT_SECRET", CLIENT_SECRET)
     monkeypatch.setenv("REFRESH", "hush again")
     with Issuer() as running:
         site.settings["options"] = {"token_url": f"{running.url}/token", "client_id": "app"}
@@ -277,13 +265,19 @@ def test_each_fault_of_oauth_is_named_and_not_tried_again(site, issuer, tmp_path
     with pytest.raises(UnavailableError, match=r"gave no token; check `client_id`"):
         entries(site, tmp_path)
     assert (pauses, issuer.count()) == ([], 2)
-    with mock.patch("pipelines.sources.connectors.imap.tokens._THIS_MACHINE", ()):
+    with mock.patch("ragtrail.common.mail_login._THIS_MACHINE", ()):
         with pytest.raises(UsageError, match="must start with https"):
             entries(site, tmp_path)
         assert issuer.count() == 2
     del site.settings["options"]["token_url"]
     with pytest.raises(UsageError, match="both `token_url` and `client_id`"):
         entries(site, tmp_path)
+
+
+def test_a_token_service_that_fails_for_a_moment_is_asked_again(site, issuer, tmp_path, pauses):
+    site.put("leave", "Ten days.")
+    issuer.fail("/token", 503, times=1)
+    assert len(entries(site, tmp_path)) == 1 and issuer.count() == 2
 
 
 def test_add_names_what_is_wrong(site, office, monkeypatch, pauses):

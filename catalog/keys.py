@@ -5,7 +5,6 @@ import json
 import os
 import secrets
 from collections.abc import Mapping
-from functools import cache
 from pathlib import Path
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -17,12 +16,7 @@ from ragtrail.common.files import write_atomically
 
 
 def key_file() -> Path:
-    return Path(os.environ.get("RAGTRAIL_KEY_FILE") or _usual_key_file())
-
-
-@cache
-def _usual_key_file() -> Path:
-    return user_config_path("ragtrail") / "key"
+    return Path(os.environ.get("RAGTRAIL_KEY_FILE") or user_config_path("ragtrail") / "key")
 
 
 class Keys:

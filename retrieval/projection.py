@@ -129,6 +129,10 @@ class Projection:
             while done := self._apply_some(row, index, mine):
                 advance(done)
 
+    def optimise(self, row: IndexRow) -> None:
+        with self._catalog.lock(f"index {row.id}"):
+            self.index(row).optimise()
+
     def _apply_some(self, row: IndexRow, index: Index, mine: sa.ColumnElement[bool]) -> int:
         with self._catalog.lock(f"index {row.id}"):
             with self._catalog.read() as db:

@@ -246,6 +246,37 @@ class QueueEntry(NamedTuple):
 index_queue = table("index_queue", QueueEntry, sa.Index(None, "index", "number"), sqlite_autoincrement=True)
 
 
+class TermTally(NamedTuple):
+    """An index whose keyword terms are counted here. `retrieval.index.term_counts` explains these three tables."""
+
+    index: Annotated[Key[str], column(child_of("indexes.id"))]  # type: ignore[assignment]
+    revision: Big  # changes whenever the counts do
+    uncounted: list[str]  # the points that are being written
+
+
+term_tallies = table("term_tallies", TermTally)
+
+
+class Audience(NamedTuple):
+    index: Annotated[Key[str], column(child_of("indexes.id"))]  # type: ignore[assignment]
+    number: Key[Big]
+    tags: str  # tenant, source and readers, as JSON
+    points: int
+
+
+audiences = table("audiences", Audience)
+
+
+class TermCount(NamedTuple):
+    index: Annotated[Key[str], column(child_of("indexes.id"))]  # type: ignore[assignment]
+    audience: Key[Big]
+    term: Key[Big]  # a keyed hash
+    points: int
+
+
+term_counts = table("term_counts", TermCount, sqlite_with_rowid=False)
+
+
 class Pseudonym(NamedTuple):
     digest: Key[str]  # a keyed hash of tenant, type and value
     tenant: str

@@ -55,6 +55,8 @@ def settle(catalog: Catalog, projection: Projection) -> None:
         return
     if (current := projection.current()) and current.behind:
         projection.catch_up(current)
+    if current and current.server:  # it may have taken a lost one's place, or be from 0.1.0
+        projection.optimise(current)
     if leftovers:
         with catalog.lock("rebuild"):
             _drop_inactive(catalog, projection)

@@ -13,8 +13,9 @@ def open_index(catalog: Catalog, name: str, server: str | None) -> Index:
     """`server` is a `storage.qdrant` setting; without one, the index is a folder in the state folder."""
     if server:
         from retrieval.index.server import ServerIndex, connect
+        from retrieval.index.term_counts import TermCounts
 
-        return ServerIndex(connect(expand(server)), f"ragtrail_{catalog.id}_{name}")
+        return ServerIndex(connect(expand(server)), f"ragtrail_{catalog.id}_{name}", TermCounts(catalog, name))
     from retrieval.index.edge import EdgeIndex
 
     return EdgeIndex(catalog.state / _FOLDER / name)

@@ -49,7 +49,7 @@ class Index(Protocol):
         """The matching points with their vectors, as stored."""
 
     def optimise(self) -> None:
-        """Prepare a large index for search. It may block the whole process, so do it before the index serves."""
+        """Prepare the index for search, while nobody writes it. An embedded one blocks the whole process meanwhile."""
 
     def drop(self) -> None: ...
 

@@ -1,8 +1,10 @@
 """The index on Qdrant Edge: Qdrant's own engine, in this process."""
 
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 from uuid import UUID
@@ -14,13 +16,14 @@ from ragtrail.common.errors import RagtrailError, UnavailableError
 from retrieval.index import base
 from retrieval.index.base import DENSE, KEYWORDS, Point, Scores, Tags, Where, as_filter
 from retrieval.index.handover import Handover
-from retrieval.index.term_counts import TermCounts, rarity
+from retrieval.index.term_counts import NO_POINTS, CountsFile, TermCounts
 from retrieval.terms import Sparse
 
 if TYPE_CHECKING:
     from numpy import ndarray
 
 _LARGE = 5000
+_NEARLY_ALL = 0.9
 # Bytes of disk. The engine writes everything to its log first, and tags to their indexes too.
 _ROOM_TO_OPEN, _ROOM_FOR_TAGS, _ROOM_FOR_A_NUMBER = 200_000, 1000, 12
 # The engine reads some of its sparse files whole, which on a tmpfs takes their full size.
@@ -31,8 +34,9 @@ _HOLES_OF_A_NEW_INDEX, _HOLES_OF_OPTIMISING = 10_000_000, 100_000_000
 class EdgeIndex:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._terms = TermCounts(folder)
-        self._handover = Handover(folder, self._load, self._terms)
+        self._term_file = CountsFile(folder)  # only a large index has one
+        self._terms = TermCounts(self._term_file, "")
+        self._handover = Handover(folder, self._load, self._term_file)
         self._counts: dict[tuple[str, tuple[str, ...]], int] = {}  # true until the shard is written or let go
 
     def _load(self) -> edge.EdgeShard:
@@ -82,7 +86,6 @@ class EdgeIndex:
             shard.update(edge.UpdateOperation.create_field_index(tag, edge.PayloadSchemaType.Keyword))
         shard.flush()
         shard.close()
-        TermCounts(draft).create()
         draft.rename(self._folder)
 
     def replace(self, where: Where, points: Sequence[Point]) -> None:
@@ -93,9 +96,7 @@ class EdgeIndex:
         numbers = sum(len(each.dense) + 2 * len(each.keywords) for each in points)
         with self._shard() as shard:
             self._require_room(space.RESERVE + len(points) * _ROOM_FOR_TAGS + numbers * _ROOM_FOR_A_NUMBER)
-            self._counts.clear()
-            added = {each.id: each.keywords for each in points}
-            with self._terms.changing(_keywords_replaced(shard, where, added), added.values()):
+            with self._changing(shard, where, (each.id for each in points)):
                 shard.update(edge.UpdateOperation.delete_points_by_filter(as_filter(edge, where)))
                 shard.update(edge.UpdateOperation.upsert_points(converted))
                 shard.flush()
@@ -104,50 +105,66 @@ class EdgeIndex:
         with self._shard() as shard:
             count = shard.count(edge.CountRequest(filter=as_filter(edge, where)))
             self._require_room(space.RESERVE + count * _ROOM_FOR_TAGS)
-            self._counts.clear()
-            shard.update(edge.UpdateOperation.set_payload_by_filter(as_filter(edge, where), dict(tags)))
-            shard.flush()
+            with self._changing(shard, where):
+                shard.update(edge.UpdateOperation.set_payload_by_filter(as_filter(edge, where), dict(tags)))
+                shard.flush()
+
+    def _changing(self, shard: edge.EdgeShard, where: Where, added: Iterable[str] = ()) -> AbstractContextManager[None]:
+        self._counts.clear()
+        if not self._term_file.path.exists():
+            return nullcontext()
+        matching = map(base.point_id, self._scroll(as_filter(edge, where), with_vectors=False))
+        return self._terms.changing([*matching, *added], partial(_with_keywords, shard))
 
     def search(self, dense: "ndarray", keywords: Sparse, where: Where, limit: int) -> tuple[Scores, Scores]:
-        query = edge.Query.Nearest(dense.tolist(), DENSE)
-        rescored = edge.SearchParams(quantization=edge.QuantizationSearchParams(rescore=True))
         with self._shard() as shard:
-            allowed = self._filter(shard, where)
-            by_meaning = _scores(shard, edge.SearchRequest(query, limit, filter=allowed, params=rescored))
-            return by_meaning, _scores(shard, self._matching(keywords, allowed, limit))
+            nearest = self._nearest(shard, edge.Query.Nearest(dense.tolist(), DENSE), where, limit)
+            return nearest, self.match(keywords, where, limit)
+
+    def _nearest(self, shard: edge.EdgeShard, query: edge.Query, where: Where, limit: int) -> Scores:
+        allowed, total = self._filter(shard, where), self._count(shard)
+        if allowed and total >= _LARGE and min(self._shares(shard, where)) >= _NEARLY_ALL:
+            # Testing every point takes as long as comparing it, so the filter is tried on a shortlist first.
+            rough = edge.SearchParams(quantization=edge.QuantizationSearchParams(rescore=False))
+            shortlist = {hit.id for hit in shard.search(edge.SearchRequest(query, 2 * limit, params=rough))}
+            among, exact = edge.Filter(must=[edge.HasIdCondition(shortlist), allowed]), edge.SearchParams(exact=True)
+            found = shard.search(edge.SearchRequest(query, 2 * limit, filter=among, params=exact))
+            if len(found) >= 1.5 * limit:  # the rest makes up for the rough scores
+                return _scores(islice(found, limit))
+        rescored = edge.SearchParams(quantization=edge.QuantizationSearchParams(rescore=True))
+        return _scores(shard.search(edge.SearchRequest(query, limit, filter=allowed, params=rescored)))
 
     def match(self, keywords: Sparse, where: Where, limit: int) -> Scores:
         with self._shard() as shard:
-            allowed, query = self._filter(shard, where), edge.Query.Nearest(_sparse(keywords), KEYWORDS)
-            # Keyword statistics take a pass over the matching points, which is wasted if no point has any term.
-            if not shard.search(edge.SearchRequest(query, 1, filter=allowed)):
+            allowed = self._filter(shard, where)
+            if self._term_file.path.exists() and (weighted := self._terms.weighted(keywords, where)) is not None:
+                return _matching(shard, weighted, allowed, as_filter(edge, NO_POINTS), limit)
+            # The engine's statistics take a pass over the matching points, which is wasted if none has any term.
+            if not shard.search(edge.SearchRequest(edge.Query.Nearest(_sparse(keywords), KEYWORDS), 1, filter=allowed)):
                 return {}
-            return _scores(shard, self._matching(keywords, allowed, limit))
+            # Even an empty filter keeps deleted points out of them.
+            return _matching(shard, keywords, allowed, allowed or edge.Filter(must=[]), limit)
 
     def _filter(self, shard: edge.EdgeShard, where: Where) -> edge.Filter | None:
         """The cheapest filter that selects the same points: testing it can cost more than the search."""
-        conditions, total = [], self._count(shard)
-        for key, values in where.items():
-            present = tuple(value for value in values if self._count(shard, key, (value,)))
-            if (matching := self._count(shard, key, present)) < total:
+        conditions = []
+        for (key, values), share in zip(where.items(), self._shares(shard, where), strict=True):
+            if share < 1:
+                present = self._present(shard, key, values)
                 condition: edge.FieldCondition | edge.Filter = _having(key, present)
-                if len(present) > 1 and 4 * matching > total:
+                if len(present) > 1 and share > 1 / 4:
                     # Doubly negated, it is tested point by point, which beats merging long lists of points.
                     condition = edge.Filter(must_not=[edge.Filter(must_not=[condition])])
                 conditions.append(condition)
         return edge.Filter(must=[*conditions]) if conditions else None
 
-    def _matching(self, keywords: Sparse, allowed: edge.Filter | None, limit: int) -> edge.SearchRequest:
-        counted = allowed or edge.Filter(must=[])  # even an empty filter keeps deleted points out of the statistics
-        if allowed is None and (weighted := self._terms.weighted(keywords)):
-            # Counted over no points, all terms are equally rare to the engine.
-            keywords = {term: weight / rarity(0, 0) for term, weight in weighted.items()}
-            counted = edge.Filter(must=[_having("document", ("",))])
-        query, statistics = (
-            edge.Query.Nearest(_sparse(keywords), KEYWORDS),
-            edge.SearchParams(idf=edge.IdfParams(counted)),
-        )
-        return edge.SearchRequest(query, limit, filter=allowed, params=statistics)
+    def _shares(self, shard: edge.EdgeShard, where: Where) -> Iterator[float]:
+        """For each field, the share of all points that match it."""
+        for key, values in where.items():
+            yield self._count(shard, key, self._present(shard, key, values)) / max(self._count(shard), 1)
+
+    def _present(self, shard: edge.EdgeShard, key: str, values: Iterable[str]) -> tuple[str, ...]:
+        return tuple(value for value in values if self._count(shard, key, (value,)))
 
     def _count(self, shard: edge.EdgeShard, key: str = "", values: tuple[str, ...] = ()) -> int:
         if (key, values) not in self._counts:
@@ -161,7 +178,7 @@ class EdgeIndex:
     def points(self, where: Where) -> Iterator[Point]:
         return map(base.as_point, self._scroll(as_filter(edge, where), with_vectors=True))
 
-    def _scroll(self, only: edge.Filter | None, *, with_vectors: bool) -> Iterator[edge.Record]:
+    def _scroll(self, only: edge.Filter | None, *, with_vectors: bool | list[str]) -> Iterator[edge.Record]:
         offset = None
         while True:
             request = edge.ScrollRequest(offset, 2000, only, with_payload=True, with_vector=with_vectors)
@@ -177,6 +194,10 @@ class EdgeIndex:
                 self._require_room(space.RESERVE + space.taken_by(self._folder), _HOLES_OF_OPTIMISING)  # for a copy
                 shard.optimize()
                 shard.flush()
+                if not self._term_file.path.exists():
+                    self._term_file.create()
+                if not self._terms.are_kept():
+                    self._terms.start(map(base.as_point, self._scroll(None, with_vectors=[KEYWORDS])))
 
     def drop(self) -> None:
         with self._handover.closed():
@@ -192,16 +213,19 @@ def _having(key: str, values: tuple[str, ...]) -> edge.FieldCondition:
     return edge.FieldCondition(key, edge.MatchValue(*values) if len(values) == 1 else edge.MatchAny(list(values)))
 
 
-def _keywords_replaced(shard: edge.EdgeShard, where: Where, ids: Iterable[str]) -> Iterator[Sparse]:
-    overwritten = edge.HasIdCondition({UUID(each) for each in ids})
-    for going in (as_filter(edge, where), edge.Filter(must=[overwritten], must_not=[as_filter(edge, where)])):
-        count = shard.count(edge.CountRequest(exact=True, filter=going))
-        request = edge.ScrollRequest(None, count, going, with_payload=False, with_vector=[KEYWORDS])
-        yield from (base.as_point(each).keywords for each in (shard.scroll(request)[0] if count else ()))
+def _with_keywords(shard: edge.EdgeShard, ids: Collection[str]) -> Iterator[Point]:
+    return map(base.as_point, shard.retrieve([UUID(each) for each in ids], with_payload=True, with_vector=[KEYWORDS]))
 
 
-def _scores(shard: edge.EdgeShard, request: edge.SearchRequest) -> Scores:
-    return {base.point_id(hit): hit.score for hit in shard.search(request)}
+def _matching(
+    shard: edge.EdgeShard, keywords: Sparse, allowed: edge.Filter | None, counted: edge.Filter, limit: int
+) -> Scores:
+    query, statistics = edge.Query.Nearest(_sparse(keywords), KEYWORDS), edge.SearchParams(idf=edge.IdfParams(counted))
+    return _scores(shard.search(edge.SearchRequest(query, limit, filter=allowed, params=statistics)))
+
+
+def _scores(hits: Iterable[edge.ScoredPoint]) -> Scores:
+    return {base.point_id(hit): hit.score for hit in hits}
 
 
 def _sparse(keywords: Sparse) -> edge.SparseVector:

@@ -4,9 +4,11 @@ import os
 import re
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from functools import partial
 from http import HTTPStatus
+from itertools import chain
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -19,6 +21,7 @@ from catalog.database import in_groups
 from ragtrail.common.errors import UnavailableError
 from retrieval.index import base
 from retrieval.index.base import DENSE, KEYWORDS, Point, Scores, Tags, Where, as_filter
+from retrieval.index.term_counts import NO_POINTS, TermCounts
 from retrieval.terms import Sparse
 
 T = TypeVar("T")
@@ -49,8 +52,8 @@ def _retried(request: Callable[[], T]) -> T:
 
 
 class ServerIndex:
-    def __init__(self, client: QdrantClient, collection: str) -> None:
-        self._client, self._collection = client, collection
+    def __init__(self, client: QdrantClient, collection: str, terms: TermCounts) -> None:
+        self._client, self._collection, self._terms = client, collection, terms
         self._is_recent = False
 
     def _call(self, method: Callable[..., T], *arguments: Any, **options: Any) -> T:
@@ -96,19 +99,36 @@ class ServerIndex:
                 raise
 
     def replace(self, where: Where, points: Sequence[Point]) -> None:
-        self._call(self._client.delete, models.FilterSelector(filter=as_filter(models, where)))
-        for group in in_groups(points, 256):
-            self._call(self._client.upsert, [_point(each) for each in group])
+        with self._changing(where, (each.id for each in points)):
+            self._call(self._client.delete, models.FilterSelector(filter=as_filter(models, where)))
+            for group in in_groups(points, 256):
+                self._call(self._client.upsert, [_point(each) for each in group])
 
     def retag(self, where: Where, tags: Tags) -> None:
-        self._call(self._client.set_payload, dict(tags), points=as_filter(models, where))
+        with self._changing(where):
+            self._call(self._client.set_payload, dict(tags), points=as_filter(models, where))
+
+    def _changing(self, where: Where, added: Iterable[str] = ()) -> AbstractContextManager[None]:
+        matching = self._scroll(limit=5000, scroll_filter=as_filter(models, where), with_payload=False)
+        return self._terms.changing(chain(map(base.point_id, matching), added), self._with_keywords)
+
+    def _with_keywords(self, ids: Collection[str]) -> Iterator[Point]:
+        for group in in_groups((str(UUID(each)) for each in ids), 1000):
+            yield from map(base.as_point, self._call(self._client.retrieve, group, with_vectors=[KEYWORDS]))
 
     def search(self, dense: np.ndarray, keywords: Sparse, where: Where, limit: int) -> tuple[Scores, Scores]:
-        by_meaning, by_keywords = self._scores(_nearest(dense, where, limit), _matching(keywords, where, limit))
+        by_meaning, by_keywords = self._scores(_nearest(dense, where, limit), self._matching(keywords, where, limit))
         return by_meaning, by_keywords
 
     def match(self, keywords: Sparse, where: Where, limit: int) -> Scores:
-        return self._scores(_matching(keywords, where, limit))[0]
+        return self._scores(self._matching(keywords, where, limit))[0]
+
+    def _matching(self, keywords: Sparse, where: Where, limit: int) -> models.QueryRequest:
+        weighted = self._terms.weighted(keywords, where)
+        query, counted = (keywords, where) if weighted is None else (weighted, NO_POINTS)
+        statistics = models.SearchParams(idf=models.IdfCorpusParams(corpus=as_filter(models, counted)))
+        allowed = as_filter(models, where)
+        return models.QueryRequest(query=_sparse(query), using=KEYWORDS, filter=allowed, limit=limit, params=statistics)
 
     def _scores(self, *requests: models.QueryRequest) -> list[Scores]:
         responses = self._call(self._client.query_batch_points, requests)
@@ -129,7 +149,9 @@ class ServerIndex:
                 return
 
     def optimise(self) -> None:
-        """The server does this by itself."""
+        """The server does the rest by itself."""
+        if not self._terms.are_kept():
+            self._terms.start(map(base.as_point, self._scroll(limit=1000, with_vectors=[KEYWORDS])))
 
     def drop(self) -> None:
         _retried(partial(self._client.delete_collection, self._collection))  # on an old server too
@@ -143,12 +165,6 @@ def _nearest(dense: np.ndarray, where: Where, limit: int) -> models.QueryRequest
     params = models.SearchParams(acorn=models.AcornSearchParams(enable=True))
     allowed = as_filter(models, where)
     return models.QueryRequest(query=dense.tolist(), using=DENSE, filter=allowed, limit=limit, params=params)
-
-
-def _matching(keywords: Sparse, where: Where, limit: int) -> models.QueryRequest:
-    allowed = as_filter(models, where)
-    statistics = models.SearchParams(idf=models.IdfCorpusParams(corpus=allowed))
-    return models.QueryRequest(query=_sparse(keywords), using=KEYWORDS, filter=allowed, limit=limit, params=statistics)
 
 
 def _point(point: Point) -> models.PointStruct:

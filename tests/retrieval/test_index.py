@@ -4,16 +4,19 @@ import os
 import secrets
 import subprocess
 import sys
+from contextlib import closing
 from random import Random
 
 import numpy as np
 import pytest
+import qdrant_edge
 from qdrant_client import QdrantClient
 
 from ragtrail.common.errors import UnavailableError
 from retrieval.index import Point
 from retrieval.index.edge import EdgeIndex
 from retrieval.index.server import ServerIndex, connect
+from retrieval.index.term_counts import CountsFile, TermCounts
 
 ACME = {"tenant": ["acme"]}
 EAST, NORTH = np.array([1, 0, 0, 0], np.float32), np.array([0, 1, 0, 0], np.float32)
@@ -32,6 +35,11 @@ def add(index, *points):
     index.replace({"document": []}, points)
 
 
+def term_counts(folder):
+    (file := CountsFile(folder)).create()
+    return TermCounts(file, "things")
+
+
 @pytest.fixture(params=["edge", "large edge", "client", *["server"] * bool(os.environ.get("QDRANT_URL"))])
 def index(request, tmp_path, monkeypatch):
     if request.param.endswith("edge"):
@@ -40,10 +48,11 @@ def index(request, tmp_path, monkeypatch):
         made = EdgeIndex(tmp_path / "index")
     else:
         client = QdrantClient(":memory:") if request.param == "client" else connect(os.environ["QDRANT_URL"])
-        made = ServerIndex(client, f"test_{secrets.token_hex(4)}")
+        made = ServerIndex(client, f"test_{secrets.token_hex(4)}", term_counts(tmp_path))
     assert not made.exists()
     made.create(4)
     assert made.exists()
+    made.optimise()
     yield made
     made.drop()
     assert not made.exists()
@@ -128,12 +137,27 @@ def random_points(random, numbers, count):
     ]
 
 
-def counted_by_the_engine(index, keywords):
-    """A point of another tenant makes it count the matching ones itself."""
-    add(index, point(10**6, tenant="globex"))
-    scores = index.match(keywords, ACME, 10**4)
-    index.replace({"tenant": ["globex"]}, [])
-    return pytest.approx(scores, rel=1e-4)
+def counted_by_the_engine(index, keywords, where=ACME):
+    """Only the engine can count by documents."""
+    return pytest.approx(index.match(keywords, {**where, "document": [f"d{n}" for n in range(50)]}, 10**4), rel=1e-4)
+
+
+def test_keyword_scores_are_the_engines_own_after_any_writes(index):
+    random, everything = Random(3), dict.fromkeys(range(9), 1.0)
+
+    def access():
+        readers = random.sample(["everyone", "group:hr", "user:ana"], random.randrange(3))
+        return {"source": random.choice(["docs", ["wiki#", "wiki#1"]]), "readers": readers}
+
+    for _ in range(12):
+        documents = {"document": [f"d{number}" for number in random.sample(range(10), 2)]}
+        if random.random() < 0.3:
+            index.retag(documents, access())
+        else:
+            points = random_points(random, random.sample(range(40), 8), 10)
+            index.replace(documents, [each._replace(tags=each.tags | access()) for each in points])
+        for where in (ACME, ACME | {"source": ["wiki#1"]}, ACME | {"readers": ["group:hr", "user:ana"]}):
+            assert index.match(everything, where, 99) == counted_by_the_engine(index, everything, where)
 
 
 @pytest.fixture
@@ -159,5 +183,35 @@ def test_keyword_scores_stay_right_after_a_write_that_was_cut_short(large, monke
     with monkeypatch.context() as patch, pytest.raises(UnavailableError):
         patch.setattr("qdrant_edge.UpdateOperation.upsert_points", None)
         large.replace({"document": ["d1", "d2"]}, [point(1)])
-    add(large, point(9000, keywords={2: 1}))
     assert large.match({2: 1}, ACME, 10**4) == counted_by_the_engine(large, {2: 1})
+    add(large, point(9000, keywords={2: 1}, document="d1"))
+    expected = counted_by_the_engine(large, {2: 1})
+    corpora = statistics_asked_for(monkeypatch)
+    assert large.match({2: 1}, ACME, 10**4) == expected
+    assert corpora == [["document"]]
+
+
+def statistics_asked_for(monkeypatch):
+    """The fields of each filter over whose points the engine counts terms."""
+    asked, original = [], qdrant_edge.IdfParams
+    monkeypatch.setattr(qdrant_edge, "IdfParams", lambda by: asked.append([at.key for at in by.must]) or original(by))
+    return asked
+
+
+@pytest.mark.parametrize("forbidden_nearby", [3, 300])
+def test_who_reads_most_through_several_groups_gets_the_exact_nearest(tmp_path, monkeypatch, forbidden_nearby):
+    vectors = np.random.default_rng(1).normal(size=(5500, 16)).astype(np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+    ranked = np.argsort(-(vectors @ vectors[0])).tolist()
+    forbidden, groups = set(ranked[:forbidden_nearby]), ["group:north", "group:south", "group:west"]
+    readers = [["group:hr"] if number in forbidden else [groups[number % 3]] for number in range(5500)]
+    with closing(EdgeIndex(tmp_path / "index")) as index:
+        index.create(16)
+        add(index, *(point(at, vectors[at], {7: 1}, readers=readers[at]) for at in range(5500)))
+        index.optimise()
+        corpora = statistics_asked_for(monkeypatch)
+        nearest, by_keywords = index.search(vectors[0], {7: 1}, ACME | {"readers": groups}, 20)
+    assert list(nearest)[:15] == [name(number) for number in ranked[forbidden_nearby:][:15]]
+    assert len(nearest) == len(by_keywords) == 20
+    assert set(map(name, forbidden)).isdisjoint([*nearest, *by_keywords])
+    assert corpora == [["document"]]

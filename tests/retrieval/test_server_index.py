@@ -12,9 +12,11 @@ import numpy as np
 import pytest
 from qdrant_client import QdrantClient
 
+from catalog.schema.knowledge import term_tallies
 from governance.verification import verify
 from ragtrail.common.errors import UnavailableError
 from retrieval.index import Point, server
+from tests.retrieval.test_index import term_counts
 
 RESULTS = {
     "exists": {"exists": True},
@@ -32,6 +34,7 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply(200, {"title": "qdrant", "version": self.server.version})
         self.server.requests.append((self.command, path, json.loads(body or "null"), self.headers.get("api-key")))
         result = RESULTS.get(path.rpartition("/")[2], {"operation_id": 0, "status": "completed"})
+        result = [] if (self.command, path) == ("POST", "/collections/things/points") else result
         status = self.server.failures.pop() if self.server.failures else 200
         return self.reply(status, {"result": result, "status": "ok", "time": 0})
 
@@ -49,14 +52,15 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def remote(monkeypatch):
+def remote(monkeypatch, tmp_path):
     monkeypatch.setattr(server, "_PAUSES", (0, 0, 0))
     monkeypatch.setenv("QDRANT_API_KEY", "sesame")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as stand_in:
         stand_in.requests, stand_in.failures, stand_in.version = [], [], "1.19.0"
         threading.Thread(target=stand_in.serve_forever, args=[0.01], daemon=True).start()
         with pytest.warns(UserWarning, match="insecure"):
-            stand_in.index = server.ServerIndex(server.connect(f"http://127.0.0.1:{stand_in.server_port}"), "things")
+            client = server.connect(f"http://127.0.0.1:{stand_in.server_port}")
+        stand_in.index = server.ServerIndex(client, "things", term_counts(tmp_path))
         yield stand_in
         stand_in.shutdown()
 
@@ -65,6 +69,7 @@ def use_everything(index):
     where, vector = {"tenant": ["acme"]}, np.ones(4, np.float32)
     index.exists()
     index.create(4)
+    index.optimise()
     index.replace(where, [Point("0" * 31 + "1", vector, {2**32 - 1: 0.5}, {"tenant": "acme"})])
     index.retag(where, {"readers": ["everyone"]})
     index.search(vector, {7: 1.0}, where, 5)
@@ -155,3 +160,37 @@ def test_a_knowledge_base_moves_to_a_server_without_embedding_again(office, monk
     monkeypatch.setattr(client, "close", lambda: None)
     assert office.sync()["chunks_embedded"] == 0
     assert [office.found("salary", user) for user in ("ana", "bo")] == before
+
+
+def test_a_server_counts_no_terms_for_a_search_and_scores_as_if_it_did(office, monkeypatch):
+    client, corpora = QdrantClient(":memory:"), []
+    monkeypatch.setattr(server, "connect", lambda url: client)
+    monkeypatch.setattr(client, "close", lambda: None)
+    office.configure(storage=office.config["storage"] | {"qdrant": "http://127.0.0.1:6333"})
+    office.source(rules=[{"path": "pay/**", "readers": ["group:hr"]}])
+    for name, text in {"a": "Leave is paid.", "b": "Leave is long.", "pay/c": "Salary is paid monthly."}.items():
+        office.write(f"docs/{name}.md", text)
+    office.sync()
+    office.write("docs/b.md", "Salary comes during leave.")
+    office.source(rules=[{"path": "a.md", "readers": ["group:hr"]}, {"path": "pay/**", "readers": ["group:hr"]}])
+    office.sync()
+
+    def query(name, requests, original=client.query_batch_points):
+        corpora.extend(each.params.idf.corpus for each in requests if each.params.idf and each.query.indices)
+        return original(name, requests)
+
+    def search():
+        """The scores, and the most points that the server had to pass over."""
+        corpora.clear()
+        scores = [hit["score"] for user in ("ana", "bo") for hit in office.search("paid salary leave", user)]
+        (collection,) = client.get_collections().collections
+        return pytest.approx(scores), max(client.count(collection.name, each).count for each in corpora)
+
+    monkeypatch.setattr(client, "query_batch_points", query)
+    scores, passed_over = search()
+    assert passed_over == 0
+    with office.catalog.write() as db:  # as in an index from 0.1.0
+        db.execute(term_tallies.delete())
+    assert search() == (scores.expected, 3)
+    office.sync()
+    assert search() == (scores.expected, 0)

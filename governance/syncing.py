@@ -25,6 +25,7 @@ from pipelines.batch import Batch, add_counts
 from pipelines.preview import preview
 from pipelines.steps import listing
 from pipelines.tables import updating
+from ragtrail.common import progress
 from ragtrail.common.errors import RagtrailError, UsageError, describe
 from ragtrail.results.documents.sources import BatchSummary, Synced, SyncFailure
 from retrieval.projection import Projection
@@ -94,6 +95,7 @@ def run_step(batch: Batch, projection: Projection, step: Step, shared: Counts | 
 
     `shared` counts the part of the step's work that workers have done already.
     """
+    progress.checkpoint()
     started = time.perf_counter()
     try:
         before = Counts(rescrubbed=_rescrub(batch, projection)) if step == "files" else Counts()

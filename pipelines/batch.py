@@ -22,7 +22,7 @@ from catalog.store import Catalog
 from pipelines.sources import Source
 from pipelines.sources.opening import open_with_state
 from privacy.scrubber import Scrubber
-from ragtrail.common import space
+from ragtrail.common import progress, space
 from ragtrail.common.errors import RagtrailError
 
 _COUNTS = TypeAdapter(Counts)
@@ -118,6 +118,7 @@ class Batch:
         query = query.where(self.mine, *conditions).order_by(batch_files.c.document).limit(size)
         after = ""
         while group := rows.fetch(self.catalog, WorkFile, query.where(batch_files.c.document > after)):
+            progress.checkpoint()
             space.require(self.catalog.state)
             yield group
             after = group[-1].document

@@ -135,6 +135,7 @@ def embed(
     embedder = embedder_of(catalog, recipe.model)
     # Longest first, so that no core waits long for another at the end of a group.
     for group in in_groups(sorted(texts, key=lambda key: -len(texts[key])), 128):
+        progress.checkpoint()
         made = embedder.passages([texts[key] for key in group])
         with catalog.write() as db:
             still_there = set(db.scalars(sa.select(chunks.c.vector).where(chunks.c.vector.in_(group))))  # or erased

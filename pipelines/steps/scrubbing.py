@@ -66,6 +66,7 @@ def _read_and_save(
 
 
 def _read(batch: Batch, pool: ParserPool, erased: Mentions, file: WorkFile) -> Save:
+    progress.checkpoint()
     try:
         path, data = fetch(batch, file)
     except UnreadableError as error:

@@ -6,23 +6,34 @@ first: so a stranger on a dead server's port gets only a random number, and a co
 
 import hmac
 import json
+import logging
+import os
+import re
 import secrets
-from contextlib import suppress
+import shutil
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from ragtrail.api.caller import Caller
-from ragtrail.api.remote import Reply
+from ragtrail.api.remote import Reply, error_of
+from ragtrail.common import progress
+from ragtrail.common.environment import VARIABLE
 from ragtrail.common.errors import UnauthenticatedError, UnavailableError, UsageError
 from ragtrail.common.files import write_atomically
+from ragtrail.results.documents.sources import Synced
 
 if TYPE_CHECKING:
     from catalog.keys import Keys
 
-HELLO, CALLER = "/command/hello", "X-Ragtrail-Command"
+HELLO, SYNC, CALLER = "/command/hello", "/command/sync", "X-Ragtrail-Command"
 _FILE = Path(".ragtrail/server.json")
 _PATIENCE = 2
+_STOPPED = "The server stopped before it had finished; run the command again."
+_READ_BY_A_SYNC = re.compile(r"HOME|RAGTRAIL_(DEVICE|MODELS|DEBUG)|(HF|OPENAI|QDRANT|SSL_CERT)_\w+|\w+_(?i:PROXY)")
+_INSTALLATION = (__file__, Path(__file__).stat().st_mtime_ns)  # as loaded: a server may outlive an upgrade
 
 
 class Announcement:
@@ -46,6 +57,17 @@ class Announcement:
     def token(self) -> str:
         return self._keys.digest("operator token", str(self._home.resolve()), self._run, size=32)
 
+    def surroundings(self) -> str:
+        """The same in two processes that would sync a folder alike: one user, installation and environment."""
+        data = (self._home / "ragtrail.yaml").read_bytes()
+        named = VARIABLE.findall(data.decode(json.detect_encoding(data), errors="replace"))
+        variables = sorted(
+            each for each in os.environ.items() if each[0] in named or _READ_BY_A_SYNC.fullmatch(each[0])
+        )
+        user = [os.geteuid(), sorted({os.getegid(), *os.getgroups()})]
+        facts = [_INSTALLATION, user, variables, shutil.which("soffice") or shutil.which("libreoffice")]
+        return self._keys.digest("surroundings", self._run, json.dumps(facts), size=32)
+
     def caller(self, token: str, header: str) -> Caller:
         if not hmac.compare_digest(self.token.encode(), token.encode()):
             raise UnauthenticatedError(f"{CALLER} is for the command line on the server's own machine.")
@@ -63,10 +85,10 @@ def announced_url(home: Path) -> str:
 class CommandTransport:
     """One connection, to a server that has given its proof on it."""
 
-    def __init__(self, connection: HTTPConnection, token: str, caller: Caller) -> None:
-        self._connection = connection
+    def __init__(self, connection: HTTPConnection, server: Announcement, caller: Caller) -> None:
+        self._connection, self._server = connection, server
         self._headers = {
-            "Authorization": f"Bearer {token}",
+            "Authorization": f"Bearer {server.token}",
             "Content-Type": "application/json",
             CALLER: json.dumps([caller.is_operator, caller.tenant, caller.user]),
         }
@@ -90,7 +112,7 @@ class CommandTransport:
             connection.request("GET", f"{HELLO}?challenge={challenge}")
             if hmac.compare_digest(connection.getresponse().read(len(expected)), expected):
                 connection.sock.settimeout(None)
-                return cls(connection, server.token, caller)
+                return cls(connection, server, caller)
         connection.close()
         return None
 
@@ -101,7 +123,40 @@ class CommandTransport:
             response = self._connection.getresponse()
             return Reply(response.status, response.read(), response.getheader("retry-after"))
         except (OSError, HTTPException):
-            raise UnavailableError("The server stopped before it had finished; run the command again.") from None
+            raise UnavailableError(_STOPPED) from None
+
+    def sync(self, sources: Sequence[str], *, dry_run: bool, allow_deletes: bool) -> Synced | None:
+        """None if the server leaves it to the command. Closing the connection interrupts the sync."""
+        command = {"sources": sources, "dry_run": dry_run, "allow_deletes": allow_deletes}
+        body = json.dumps(command | {"surroundings": self._server.surroundings()}).encode()
+        try:
+            self._connection.request("POST", SYNC, body, self._headers)
+            response = self._connection.getresponse()
+            return _follow(response) if response.status == 200 else None
+        except (OSError, HTTPException):
+            raise UnavailableError(_STOPPED) from None
 
     def close(self) -> None:
         self._connection.close()
+
+
+def _follow(lines: Iterable[bytes]) -> Synced:
+    """Show the server's progress and warnings as this process's own."""
+    tasks: dict[int, tuple[ExitStack, progress.Advance]] = {}
+    with ExitStack() as unfinished:
+        for line in lines:
+            match json.loads(line) if line.strip() and line.endswith(b"\n") else None:
+                case ["task", number, description, total, unit]:
+                    task = unfinished.enter_context(ExitStack())
+                    tasks[number] = task, task.enter_context(progress.task(description, total, unit))
+                case ["advance", number, amount]:
+                    tasks[number][1](amount)
+                case ["ended", number]:
+                    tasks[number][0].close()
+                case ["log", level, message]:
+                    logging.getLogger("ragtrail").log(level, "%s", message)
+                case ["error", failure]:
+                    raise error_of(failure["error"]["code"], failure["error"]["message"])
+                case ["result", synced]:
+                    return Synced.model_validate(synced)
+    raise UnavailableError(_STOPPED)

@@ -67,9 +67,13 @@ class Remote:
             raise errors.UnavailableError(
                 f"The reply (status {reply.status}) is not from this version of ragtrail; check the server's address."
             ) from None
-        if reply.status == 429:
-            raise errors.RateLimitedError(float(reply.retry_after or 1), message)
-        raise next((kind for kind, status in STATUSES.items() if status == reply.status), errors.RagtrailError)(message)
+        raise error_of(reply.status, message, reply.retry_after)
+
+
+def error_of(status: int, message: str, retry_after: str | None = None) -> errors.RagtrailError:
+    if status == 429:
+        return errors.RateLimitedError(float(retry_after or 1), message)
+    return next((kind for kind, its in STATUSES.items() if its == status), errors.RagtrailError)(message)
 
 
 class HttpTransport:

@@ -8,6 +8,7 @@ Advance = Callable[[int], None]
 Watcher = Callable[[str, int | None, str], AbstractContextManager[Advance]]
 
 _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+_steer: ContextVar[Callable[[], None] | None] = ContextVar("steer", default=None)
 
 
 def task(description: str, total: int | None = None, unit: str = "") -> AbstractContextManager[Advance]:
@@ -27,3 +28,18 @@ def watched_by(watcher: Watcher) -> Iterator[None]:
         yield
     finally:
         _watcher.reset(token)
+
+
+def checkpoint() -> None:
+    """Whoever runs the work may pause or interrupt it here, so call this only outside a transaction."""
+    if steer := _steer.get():
+        steer()
+
+
+@contextmanager
+def steered_by(steer: Callable[[], None]) -> Iterator[None]:
+    token = _steer.set(steer)
+    try:
+        yield
+    finally:
+        _steer.reset(token)

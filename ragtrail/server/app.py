@@ -12,11 +12,11 @@ from starlette.exceptions import HTTPException
 from ragtrail.common.errors import RagtrailError
 from ragtrail.results.serving.server import Failure
 from ragtrail.server import failures, guard
-from ragtrail.server.routes import bots, health, mcp, openai, operations, sign_in, single_sign_on
+from ragtrail.server.routes import bots, commands, health, mcp, openai, operations, sign_in, single_sign_on
 from ragtrail.server.service import Service
 
 _HERE = Path(__file__).parent
-_ROUTES = (operations, sign_in, single_sign_on, openai, bots, health)
+_ROUTES = (operations, sign_in, single_sign_on, openai, bots, health, commands)
 
 
 def application(service: Service) -> FastAPI:

@@ -16,6 +16,7 @@ from ragtrail.server.load.lanes import Lane, Sender
 from ragtrail.server.metrics import Metrics
 
 _UNREAD_MESSAGES = 1_000
+_SYNCS_AT_ONCE = 2
 
 
 class Service:
@@ -27,6 +28,7 @@ class Service:
         self.asks = Lane("ask", workers, lambda: host.server.queue, partial(self._share_of_asks, workers))
         self.messages = Lane("message", 4, lambda: _UNREAD_MESSAGES, lambda: 2)  # finding out who sent each
         self.refusals = Lane("refusal", 1, lambda: host.server.queue)  # telling chat users that `asks` is full
+        self.syncs = Lane("sync", _SYNCS_AT_ONCE, lambda: 0)  # a further command does the work itself
         self.lanes: dict[str | None, Lane] = {"search": self.searches, "ask": self.asks}
         self.metrics = Metrics(host, [self.searches, self.asks])
         # Browsers share cookies between the ports of one host, and two knowledge bases may run there.
@@ -57,7 +59,7 @@ class Service:
             turn_away(refusal)
 
     def close(self) -> None:
-        for lane in (self.searches, self.messages, self.asks, self.refusals):
+        for lane in (self.searches, self.messages, self.asks, self.refusals, self.syncs):
             lane.close()
         self.host.release_index()
 

@@ -12,6 +12,7 @@ import psutil
 
 from catalog.settings.sources import ReadLimits
 from pipelines.parsers.base import Parsed, UnreadableError, past_limit
+from ragtrail.common import progress
 
 _POLL_SECONDS = 0.1
 
@@ -67,6 +68,7 @@ class Worker:
                 raise past_limit(f"took more than {seconds:g} s to read", "parse_time")
             if self._memory() > limits.memory_megabytes * 1e6:
                 raise past_limit(f"took more than {limits.memory_megabytes} MB of memory to read", "memory_megabytes")
+            progress.checkpoint()
 
     def _memory(self) -> int:
         with suppress(psutil.Error):

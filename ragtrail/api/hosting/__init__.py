@@ -7,6 +7,7 @@ from typing import NamedTuple, cast
 
 from catalog.access import credentials
 from catalog.schema.base import now
+from catalog.settings import file
 from catalog.settings.server import Oidc, Proxy, Server
 from governance import monitoring
 from ragtrail.api import forwarding
@@ -95,6 +96,17 @@ class Host:
         self._catalog.reload_settings()
         if self._catalog.settings_problem or self._catalog.settings.storage != self._storage:
             raise UnavailableError("This server is not using ragtrail.yaml as it is now.")
+
+    def require_same_sync(self, client: Client, sources: Sequence[str], surroundings: str) -> None:
+        """Only folders qualify: what reaches a remote source depends on more of the environment than can be listed."""
+        from pipelines.sources.location import place
+
+        cast(Local, client.backend).on_machine()
+        home, configured = self._catalog.home, self._catalog.settings.sources
+        places = [place(each, home) for name, each in configured.items() if name in (sources or configured)]
+        is_same = surroundings == self.announcement.surroundings() and not file.nacos_in(file.read(home))
+        if not (is_same and all(each and each.startswith("/") for each in places)):
+            raise UnavailableError("This server might sync otherwise than the command would.")
 
     def health(self) -> Health:
         self._parts.access.refresh()

@@ -1,5 +1,6 @@
 """Commands that bring documents in: add, sync, accept."""
 
+from contextlib import closing
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,6 +9,7 @@ from ragtrail.cli.commands import Command, Commands, TenantCommand
 from ragtrail.cli.documents.tables import draw_report
 from ragtrail.cli.options import Tenant
 from ragtrail.cli.output import terminal
+from ragtrail.common.environment import find_home
 from ragtrail.common.errors import RagtrailError, UsageError
 
 if TYPE_CHECKING:
@@ -55,7 +57,7 @@ def sync(
     allow_deletes: Annotated[bool, typer.Option("--allow-deletes", help="Go on if most files are gone.")] = False,
 ) -> None:
     """Bring the index up to date with the sources."""
-    synced = command.client.sync(sources or (), dry_run=dry_run, allow_deletes=allow_deletes)
+    synced = _synced(command, sources or [], dry_run=dry_run, allow_deletes=allow_deletes)
     for warning in synced.warnings:
         terminal.console(stderr=True).print(terminal.text((warning, "yellow")))
     errors = [(UsageError if each.wrong_settings else RagtrailError)(each.message) for each in synced.failures]
@@ -65,6 +67,17 @@ def sync(
     for message in dict.fromkeys(map(str, errors)):
         terminal.fail(message)
     raise typer.Exit(max((each.exit_status for each in errors), default=0))
+
+
+def _synced(command: Command, sources: list[str], **options: bool) -> "Synced":
+    """By a running server, whose models are loaded, or else by this process."""
+    from ragtrail.api.forwarding import CommandTransport
+
+    if transport := CommandTransport.find(find_home(), command.caller):
+        with closing(transport):
+            if (synced := transport.sync(sources, **options)) is not None:
+                return synced
+    return command.client.sync(sources, **options)
 
 
 def _draw_batches(synced: "Synced") -> None:

@@ -25,7 +25,7 @@ async def run(request: Request, lane: Lane, sender: Sender, work: Callable[[], T
 
 
 async def _unless_gone(request: Request, queued: Future[T]) -> T:
-    result, gone = asyncio.wrap_future(queued), asyncio.create_task(_disconnection(request))
+    result, gone = asyncio.wrap_future(queued), asyncio.create_task(disconnection(request))
     try:
         either: list[asyncio.Future[Any]] = [result, gone]
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
@@ -37,6 +37,6 @@ async def _unless_gone(request: Request, queued: Future[T]) -> T:
         gone.cancel()
 
 
-async def _disconnection(request: Request) -> None:
+async def disconnection(request: Request) -> None:
     while (await request.receive())["type"] != "http.disconnect":
         pass

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from ragtrail.api import forwarding, hosting
+from ragtrail.api import hosting
 from ragtrail.api.operations import Arguments
 from ragtrail.results.serving.people import Me, SignedOut
 from ragtrail.server import callers, cookies
@@ -31,9 +31,3 @@ def sign_out(client: Calling, request: Request, response: Response, service: Ser
     cookies.drop_sign_in(request, response, service)
     is_cookie = hosting.caller_of(client).proof == "cookie"
     return SignedOut(signed_out=is_cookie and service.host.sign_out(request.cookies[service.cookie]))
-
-
-@router.get(forwarding.HELLO, include_in_schema=False)
-async def hello(challenge: str, service: Serving) -> Response:
-    service.host.require_current_settings()
-    return Response(service.host.announcement.proof(challenge))

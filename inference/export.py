@@ -1,11 +1,15 @@
-"""The one-time export of a model to ONNX: `python -m inference.export MODEL_FOLDER TASK OUTPUT_FOLDER [ADAPTER]`.
+"""The one-time export of a model to ONNX.
 
-It runs in a process of its own, so that PyTorch's import time and memory stay out of the caller.
+`inference.exporter` runs it in a process of its own, so that PyTorch's import time and memory stay out of the caller.
 """
 
+import gc
 import json
+import mmap
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +18,7 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from tokenizers import Encoding
 
+from inference.exporter import DONE
 from inference.network import Network
 from inference.runtime import CARD, GRAPH, TOKENIZER, Session
 
@@ -22,6 +27,7 @@ _PROBES = [
     ("年假有几天？", "员工每年享有十天年假。"),
 ]
 _LEAST_LIKENESS = 0.95
+_STAND_IN_WORDS = 1021  # no other weight has as many rows
 
 
 def export(source: Path, task: str, output: Path, adapter: Path | None = None) -> None:
@@ -47,11 +53,11 @@ def export(source: Path, task: str, output: Path, adapter: Path | None = None) -
 
 
 def _write_graph(network: Network, example: Encoding, graph: Path) -> None:
-    with tempfile.TemporaryDirectory(dir=graph.parent) as scratch:
+    with tempfile.TemporaryDirectory(dir=graph.parent) as scratch, _without_words(network) as words:
         plain = f"{scratch}/plain.onnx"
         torch.onnx.export(
             network,
-            (torch.tensor([example.ids]), torch.tensor([example.type_ids])),
+            (torch.tensor([example.ids]) % _STAND_IN_WORDS, torch.tensor([example.type_ids])),
             plain,
             input_names=["ids", "types"],
             dynamic_axes={"ids": {1: "tokens"}, "types": {1: "tokens"}},
@@ -63,7 +69,33 @@ def _write_graph(network: Network, example: Encoding, graph: Path) -> None:
             onnx.save(onnx.load(plain), graph, save_as_external_data=True, location=f"{GRAPH}.data")
         else:
             _quantise(plain, graph)
+    _add_words(graph, words)
     Path(f"{graph}.data").chmod(graph.stat().st_mode)
+
+
+@contextmanager
+def _without_words(network: Network) -> Iterator[np.ndarray]:
+    """The word table is most of a model and is not tuned, yet each step of an export would copy it."""
+    layer = network.transformer.get_input_embeddings()
+    words = layer.weight
+    layer.weight = torch.nn.Parameter(torch.rand(_STAND_IN_WORDS, words.shape[1]))
+    try:
+        yield words.detach().numpy()
+    finally:
+        layer.weight = words
+
+
+def _add_words(graph: Path, words: np.ndarray) -> None:
+    model = onnx.load(graph, load_external_data=False)
+    [table] = (each for each in model.graph.initializer if list(each.dims) == [_STAND_IN_WORDS, words.shape[1]])
+    with Path(f"{graph}.data").open("ab") as data:
+        data.write(bytes(-data.tell() % mmap.ALLOCATIONGRANULARITY))
+        place = {"offset": data.tell(), "length": words.nbytes}
+        data.write(words.data)
+    table.dims[0] = len(words)
+    for entry in table.external_data:
+        entry.value = str(place.get(entry.key, entry.value))
+    onnx.save(model, graph)
 
 
 def _quantise(plain: str, graph: Path) -> None:
@@ -86,5 +118,10 @@ def _compare(expected: list[np.ndarray], actual: list[np.ndarray]) -> None:
         raise ValueError(f"the exported model strays from the original (cosine {likeness:.2f})")
 
 
-if __name__ == "__main__":
-    export(Path(sys.argv[1]), sys.argv[2], *map(Path, sys.argv[3:]))
+def serve() -> None:
+    """Each line of standard input is a job."""
+    gc.freeze()
+    for job in map(json.loads, sys.stdin):
+        export(Path(job["source"]), job["task"], Path(job["output"]), job["adapter"] and Path(job["adapter"]))
+        print(f"\n{DONE}", flush=True)
+        gc.collect()

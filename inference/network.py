@@ -48,19 +48,19 @@ class Network(torch.nn.Module):  # type: ignore[misc]
         self.eval()
 
     @property
-    def _transformer(self) -> transformers.PreTrainedModel:
+    def transformer(self) -> transformers.PreTrainedModel:
         return self.model.transformers_model if self.task == "embed" else self.model
 
     def _skip_unread_tokens(self) -> None:
         """Where only the first token's output is read, most of the last layer need not be computed for the others."""
         pooling = [each.pooling_mode for each in self.model.children() if isinstance(each, Pooling)]
         if self.config.model_type in _LIKE_BERT and (self.task == "rerank" or pooling == ["cls"]):
-            after_attention = self._transformer.base_model.encoder.layer[-1].attention.output
+            after_attention = self.transformer.base_model.encoder.layer[-1].attention.output
             after_attention.register_forward_pre_hook(lambda _, inputs: tuple(each[:, :1] for each in inputs))
 
     def _adapt(self, factors: dict[str, torch.Tensor]) -> None:
         for layer in {name.rpartition(".")[0] for name in factors}:
-            weight = self._transformer.get_submodule(layer).weight.data
+            weight = self.transformer.get_submodule(layer).weight.data
             weight += (factors[f"{layer}.up"].float() @ factors[f"{layer}.down"].float()).to(weight.device)
 
     def forward(self, ids: torch.Tensor, types: torch.Tensor, mask: torch.Tensor | None = None) -> torch.Tensor:

@@ -4,8 +4,6 @@ import hashlib
 import json
 import os
 import shutil
-import subprocess
-import sys
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +17,7 @@ from platformdirs import user_cache_path
 from tokenizers import Encoding
 
 from inference import adapters, revisions
+from inference.exporter import Exporter, ExportError
 from inference.hub import download
 from inference.tokenizing import LazyTokenizer
 from ragtrail.common import progress, space
@@ -30,7 +29,7 @@ Task = Literal["embed", "rerank", "tag", "entail"]
 CARD, GRAPH, TOKENIZER = "card.json", "model.onnx", "tokenizer.json"
 _EXPORT_VERSION = 2
 _ROOM_TO_EXPORT = 6  # times the weights: half-size numbers are widened, and an export holds up to three copies
-_loading = threading.Lock()
+_loading, _exporter = threading.Lock(), Exporter()
 
 
 class Origin(NamedTuple):
@@ -159,7 +158,8 @@ def _exported(name: str, task: Task, label: str) -> Path:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):
             if not folder.exists():
-                _export(name, task, folder)
+                with _exporter.at_hand():
+                    _export(name, task, folder)
     return folder
 
 
@@ -172,12 +172,10 @@ def _export(name: str, task: Task, folder: Path) -> None:
     space.require(partial, space.RESERVE + _ROOM_TO_EXPORT * revisions.size_of_weights(source))
     origin = Origin(revisions.stamp(source), revisions.fingerprint(source)) if Path(name).is_dir() else None
     with progress.task(f"Tuning {name} for this CPU (once)"):
-        command = [sys.executable, "-P", "-m", "inference.export", str(source), task, str(partial)]
-        command += [str(adapter)] if (adapter := adapters.file(revisions.split(name)[0])) else []
-        result = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
-    if result.returncode:
-        cause = (result.stderr.strip().splitlines() or [f"exit status {result.returncode}"])[-1]
-        raise RagtrailError(f"Cannot load the model '{name}' ({cause}); check `models` in ragtrail.yaml.")
+        try:
+            _exporter.export(source.resolve(), task, partial.resolve(), adapters.file(revisions.split(name)[0]))
+        except ExportError as cause:
+            raise RagtrailError(f"Cannot load the model '{name}' ({cause}); check `models` in ragtrail.yaml.") from None
     if origin:
         card = json.loads((partial / CARD).read_text(encoding="utf-8"))
         (partial / CARD).write_text(json.dumps(card | {"origin": origin}), encoding="utf-8")

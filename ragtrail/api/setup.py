@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -42,6 +43,8 @@ def add(
 
 def fetch_models(folder: Folder = None) -> ReadyModels:
     """Download and tune the local models now, so that this machine can work offline."""
+    from multiprocessing.pool import ThreadPool
+
     from catalog.settings import Settings, file
     from inference import runtime
 
@@ -56,12 +59,14 @@ def fetch_models(folder: Folder = None) -> ReadyModels:
         ("entail", names.entailment),
         ("entail", names.matcher),
     ]
-    ready = [
-        ReadyModel(model=name, task=task, folder=str(runtime.prepare(name, task)))
-        for task, name in wanted
-        if isinstance(name, str)
-    ]
-    return ReadyModels(models=ready)
+
+    def ready(name: str, task: runtime.Task) -> ReadyModel:
+        return ReadyModel(model=name, task=task, folder=str(runtime.prepare(name, task)))
+
+    local = [(copy_context(), ready, name, task) for task, name in wanted if isinstance(name, str)]
+    # One downloads while the other is tuned. Unlike an executor's, these threads do not hold up Ctrl-C.
+    with ThreadPool(2) as threads:
+        return ReadyModels(models=list(threads.imap(lambda job: job[0].run(*job[1:]), local)))
 
 
 def scrub(

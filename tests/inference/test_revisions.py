@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import nullcontext
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -23,13 +24,11 @@ def world(tmp_path, monkeypatch):
         tiny_model.make(tmp_path / commit, dimensions)
         (tmp_path / commit / "model.safetensors").write_text(commit)
 
-    def export(command, **_):
-        source, _, output = command[-3:]
+    def export(source, task, output, adapter):
         shutil.copytree(source, output, dirs_exist_ok=True)
-        card = json.loads(Path(source, runtime.CARD).read_text()) | {"source": source}
+        card = json.loads(Path(source, runtime.CARD).read_text()) | {"source": str(source)}
         Path(output, runtime.CARD).write_text(json.dumps(card))
         made.exports += 1
-        return SimpleNamespace(returncode=0)
 
     def new_process(machine):
         monkeypatch.setenv("RAGTRAIL_MODELS", str(tmp_path / machine))
@@ -39,7 +38,7 @@ def world(tmp_path, monkeypatch):
     monkeypatch.setattr(
         "huggingface_hub.snapshot_download", lambda _, revision, **__: tmp_path / (revision or made.main)
     )
-    monkeypatch.setattr(runtime, "subprocess", SimpleNamespace(run=export))
+    monkeypatch.setattr(runtime, "_exporter", SimpleNamespace(export=export, at_hand=nullcontext))
     new_process("one")
     return made
 

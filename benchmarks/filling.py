@@ -22,7 +22,7 @@ from catalog.schema.verified import Gap, GapQuestion, VerifiedAnswer, VerifiedPa
 TENANT, SOURCE, OWNER = "acme", "docs", "ana"
 ASKERS = [f"user{number}" for number in range(500)]
 TOPICS = ["annual leave", "travel", "expenses", "parking", "overtime", "training", "pensions", "equipment"]
-SECTIONS, RETRIEVED, TURNS = 4, 5, 4
+SECTIONS, RETRIEVED, TURNS = 10, 5, 4
 
 
 class Filled(NamedTuple):

@@ -1,120 +1,164 @@
-"""Commands on a large knowledge base: python benchmarks/scale.py FOLDER WORK_FOLDER
+"""Each door and command, on 1,200 and on 200,000 chunks: python benchmarks/scale.py FOLDER WORK [PART...]
 
-20,000 files of ten chunks each are made from the corpus's sentences, and go through a real sync in which only the
-embedder is replaced, by vectors scattered around real ones. Then 100,000 answers are recorded. The work folder is kept,
-so a second run only measures.
+The two knowledge bases are built in the work folder and kept, so a second run only measures. What destroys runs on a
+copy. The parts are search, doors, commands and upkeep.
 """
 
-import json
-import random
-import re
-import sys
-from contextlib import nullcontext
+import argparse
+import shutil
+import tempfile
+from functools import partial
 from pathlib import Path
-from unittest import mock
 
+import httpx
 import numpy as np
+import scale_base
 import sqlalchemy as sa
-from speed import QUESTIONS, between_results
-from timing import ragtrail
+import timing
+from playwright.sync_api import sync_playwright
+from scale_base import GROUPS, PERSON, THEIR_DOCUMENT
+from speed import QUESTIONS
+from timing import cost
 
-from catalog.audit import answers
-from catalog.database import in_groups
-from catalog.schema.audit import answers as answer_table
+import ragtrail
+from catalog.schema.audit import answers
 from catalog.schema.knowledge import chunks, vectors
 from inference.embedder import Embedder
-from ragtrail import open as open_base
-from retrieval.projection import served_chunks
+from pipelines.indexing import rebuilding
+from retrieval.projection import allowed_for, served_chunks
 
-FILES, ANSWERS = 20_000, 100_000
-SETTINGS = """tenants:
-  big:
-    users: {all: {groups: [staff, hr]}, most: {groups: [staff]}, few: {groups: [hr]}}
-sources:
-  docs:
-    location: ./docs
-    owner: all
-    readers: ["group:staff"]
-    rules: [{path: "0/**", readers: ["group:hr"]}]
-    pii: {keep: all}
-"""
-READS = {"all": ["group:staff", "group:hr"], "most": ["group:staff"], "few": ["group:hr"]}
+FILES = {"small": 120, "large": 20_000}
+SEARCHES, ASKS = 105, 3
+_asked = iter(range(10**6))
 
 
-def load(corpus, home):
-    generator, noise = random.Random(1), np.random.default_rng(1)
-    text = " ".join(path.read_text() for path in sorted(corpus.rglob("*.md")))
-    sentences = re.findall(r"[A-Z][a-z]+ [\w ,'-]{40,200}\.", text)
-    for number in range(FILES):
-        path = home / "docs" / str(number % 100) / f"{number}.md"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text("\n\n".join(f"## Part {n}\n\n{' '.join(generator.choices(sentences, k=4))}" for n in range(10)))
-    (home / "ragtrail.yaml").write_text(SETTINGS)
-    with open_base(home) as base:
-        real = Embedder(base.parts.catalog.settings.models.embedder_name).passages(generator.sample(sentences, 500))
-
-        def scattered(_, texts):
-            made = real[noise.integers(len(real), size=len(texts))] + noise.normal(0, 0.03, (len(texts), real.shape[1]))
-            return (made / np.linalg.norm(made, axis=1, keepdims=True)).astype(np.float32)
-
-        with mock.patch.object(Embedder, "passages", scattered):
-            print(base.as_operator().sync(), flush=True)
-        record_answers(base.parts, generator)
+def questions(count):
+    """No two are alike, so that nothing is answered from memory."""
+    return [(f"{QUESTIONS[number % len(QUESTIONS)]} {next(_asked)}",) for number in range(count)]
 
 
-def record_answers(parts, generator):
-    asker = parts.access.identify(None, "all")
-    with parts.catalog.read() as db:
-        passages = db.execute(served_chunks(parts.projection.current(), chunks.c.start, chunks.c.end)).all()
-    for group in in_groups(range(ANSWERS), 5000):
-        with parts.catalog.write() as db, mock.patch.object(parts.catalog, "write", lambda db=db: nullcontext(db)):
-            for number in group:
-                chosen = enumerate(generator.sample(passages, 5))
-                seen = [answers.Seen(row.id, 1, row.start, row.end, 1, None if rank else 1) for rank, row in chosen]
-                record = answers.Record("answered", f"Question {number}?", "An answer. [1]", seen, [], "quoter")
-                answers.record(parts.catalog, asker, record)
+def warm(request, count):
+    request(*questions(1)[0])
+    return cost(request, questions(count))
 
 
-def recall(parts, user):
-    """The share of the exact ten nearest vectors that the index finds."""
+def recalls(parts):
+    """For each user, the share of the exact ten nearest vectors that the index finds."""
     index = parts.projection.current()
     stored = served_chunks(index, vectors.c.vector).join(vectors, vectors.c.key == chunks.c.vector)
-    with parts.catalog.read() as db:
-        rows = db.execute(stored.where(parts.access.identify(None, user).readable())).all()
+    rows = parts.catalog.execute(stored).all()
     matrix = np.frombuffer(b"".join(row.vector for row in rows), np.float32).reshape(len(rows), -1)
-    shares = []
-    for question in map(Embedder(index.model).question, QUESTIONS):
-        exact = {rows[at].id + rows[at].key for at in np.argsort(-(matrix @ question))[:10]}
-        found, _ = parts.projection.index(index).search(question, {}, {"readers": READS[user]}, 50)
-        shares.append(len(exact.intersection(list(found)[:10])) / 10)
-    return np.mean(shares)
+    asked = [(each, matrix @ each) for each in map(Embedder(index.model).question, QUESTIONS)]
+    for user in GROUPS:
+        identity, found = parts.access.identify(None, user), 0
+        readable = np.array([identity.may_read(row) for row in rows])
+        for question, cosines in asked:
+            best = np.argpartition(np.where(readable, -cosines, np.inf), 10)[:10]
+            nearest, _ = parts.projection.index(index).search(question, {}, allowed_for(identity), 100)
+            found += len({rows[at].id + rows[at].key for at in best}.intersection(list(nearest)[:10]))
+        yield user, round(found / (10 * len(asked)), 3)
 
 
-def main(corpus, home):
-    if not home.exists():
-        load(corpus, home)
-    asked = home / "questions.jsonl"
-    asked.write_text("".join(json.dumps({"text": each}) + "\n" for each in QUESTIONS))
-    with open_base(home) as base:
-        recalls = {user: recall(base.parts, user) for user in READS}
-        with base.parts.catalog.read() as db:
-            answer = db.scalar(sa.select(answer_table.c.id).limit(1))
-    for user, share in zip(READS, ("100%", "99%", "1%"), strict=True):
-        milliseconds = between_results(ragtrail(home, "search", "--file", asked, "--as", user))
-        print(f"warm search, reading {share}: {milliseconds:.1f} ms, {recalls[user]:.3f} of the exact top 10")
-    document = "docs/7/7.md"
+def search(home):
+    with ragtrail.open(home) as base:
+        for user in GROUPS:
+            yield f"search as `{user}`", warm(base.as_user(user).search, SEARCHES)
+        print(f"{home.name}, share of the exact top 10: {dict(recalls(base.parts))}")
+
+
+def doors(home):
+    with ragtrail.open(home) as base:
+        client = base.as_user("several")
+        key, link = client.create_key().key, client.create_link().link.partition("#")[2]
+        yield "Python, search", warm(client.search, SEARCHES)
+        yield "Python, ask", warm(client.ask, ASKS)
+    with timing.server(home) as url, ragtrail.connect(url, key) as client, over_mcp(url, key) as http:
+        timing.wait_until_idle()
+        yield "remote Python, search", warm(client.search, SEARCHES)
+        yield "remote Python, ask", warm(client.ask, ASKS)
+        yield "MCP, search", warm(partial(call_tool, http, "search"), SEARCHES)
+        yield "MCP, ask", warm(partial(call_tool, http, "ask"), ASKS)
+        if chromium := shutil.which("chromium"):
+            yield "page, until it takes a question", first_paint(chromium, f"{url}/#{link}")
+
+
+def over_mcp(url, key):
+    headers = {"Authorization": f"Bearer {key}", "Accept": "application/json, text/event-stream"}
+    return httpx.Client(base_url=url, headers=headers, timeout=120, trust_env=False)
+
+
+def call_tool(http, name, question):
+    call = {"name": name, "arguments": {"question": question}}
+    reply = http.post("/mcp", json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}).json()
+    assert not reply["result"].get("isError"), reply
+
+
+def first_paint(chromium, link):
+    """From signing in, with nothing in the browser's cache."""
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+        page = browser.new_page()
+        timing.wait_until_idle()
+        return cost(lambda: (page.goto(link), page.wait_for_selector("#view textarea")))
+
+
+def run(home, *command):
+    return cost(timing.ragtrail, [(home, *command)])
+
+
+def commands(home):
+    with ragtrail.open(home) as base:
+        answer = base.parts.catalog.scalar(sa.select(answers.c.id).limit(1))
+    yield "search, cold", run(home, "search", QUESTIONS[0], "--as", "several")
+    yield "audit ID", run(home, "audit", answer)
     for command in (
-        ["search", QUESTIONS[0]],
-        ["audit", answer],
-        ["impact", document],
+        ["impact", THEIR_DOCUMENT],
         ["impact", "--since", "7d"],
-        ["lineage", document],
-        ["erase", "--document", document],
+        ["lineage", THEIR_DOCUMENT],
         ["status"],
+        ["table", "rows", "invoices"],
+        ["erase", "--document", THEIR_DOCUMENT],
+        ["erase", "--subject", PERSON],
         ["sync"],
     ):
-        print(f"{' '.join(command)}: {ragtrail(home, *command).seconds:.2f} s", flush=True)
+        yield " ".join(command), run(home, *command)
+    for name, path, line in (
+        ("a document", "docs/8/8.md", "\n\nThis also holds for contractor {}."),
+        ("a table's file", "inbox/invoices.csv", "\nNEW-{},Supplier 1,100.00,1/13/2026"),
+    ):
+        text = (home / path).read_text()
+        (home / path).write_text(text + line.format(len(text)))
+        yield f"sync after an edit of {name}", run(home, "sync", path.partition("/")[0])
+
+
+def upkeep(home):
+    with tempfile.TemporaryDirectory(dir=home.parent) as folder:
+        copy = shutil.copytree(home, Path(folder, "copy"))
+        yield "backup", run(copy, "backup", folder)
+        yield "verify", run(copy, "verify")
+        with ragtrail.open(copy) as base:
+            yield "a rebuild of the index", cost(rebuilding.rebuild, [(base.parts.catalog, base.parts.projection)])
+        yield "erase --subject --yes", run(copy, "erase", "--subject", PERSON, "--yes")
+        yield "erase --document --yes", run(copy, "erase", "--document", THEIR_DOCUMENT, "--yes")
+
+
+PARTS = {each.__name__: each for each in (search, doors, commands, upkeep)}
+
+
+def main(options):
+    for size, files in FILES.items():
+        if not (options.work / size).exists():
+            scale_base.build(options.corpus, options.work / size, files)
+    print(f"{'':42} small: seconds      CPU   large: seconds      CPU    ratio of CPU")
+    for part in options.parts or PARTS:
+        small = dict(PARTS[part](options.work / "small"))
+        for name, large in PARTS[part](options.work / "large"):
+            figures = "{:14.4f} {:8.4f} {:16.4f} {:8.4f}".format(*small[name], *large)
+            print(f"{name:42} {figures} {large.cpu / small[name].cpu:15.1f}", flush=True)
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path, help="a folder of English Markdown files")
+    parser.add_argument("work", type=lambda text: Path(text).resolve())
+    parser.add_argument("parts", nargs="*", help=f"some of {', '.join(PARTS)}")
+    main(parser.parse_args())

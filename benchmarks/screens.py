@@ -1,18 +1,19 @@
 """The requests behind each screen of the web page, on a large catalog: python benchmarks/screens.py [WORD]
 
-With a word, only the requests whose names hold it are made. Each should take less than a second.
+They go to a real server. With a word, only the requests whose names hold it are made. Each should take less than a second.
 """
 
 import argparse
 import json
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
 
 import filling
 import filling_review
 from filling import ASKERS, OWNER, SOURCE, TENANT
 from filling_review import TABLE, TABLES
+from timing import cost, server, wait_until_idle
 
 import ragtrail
 from governance.impact import due
@@ -79,31 +80,34 @@ def configure(home):
 
 
 def measure(request):
-    """Of the slowest try after the first, which imports modules: its seconds, its CPU seconds and its reply's size."""
-    tries = []
-    for _ in range(1 + REPEATS):
-        wall, cpu = time.perf_counter(), time.process_time()
-        size = len(json.dumps(request().to_json()))
-        tries.append((time.perf_counter() - wall, time.process_time() - cpu, size))
-    return max(tries[1:])
+    """Of a try after the first, which imports modules: its seconds, its CPU seconds and its reply's size."""
+    size = len(json.dumps(request().to_json()))
+    return *cost(request, [()] * REPEATS), size
+
+
+def fill(home, options):
+    """Returns what was filled in, and each user's key."""
+    configure(home)
+    with ragtrail.open(home) as base:
+        base.as_operator().sync()
+        filled = filling.fill(base.parts.catalog, options.documents, options.answers)
+        judging = cost(due.catch_up, [(base.parts.catalog,)])
+        print(f"Judging the answers to all edited documents took {judging.cpu:.1f} CPU seconds")
+        filling_review.fill(base.parts.catalog)
+        return filled, {user: base.as_user(user).create_key().key for user in (ASKER, OWNER, ADMIN)}
 
 
 def main(options):
     with tempfile.TemporaryDirectory() as folder:
-        configure(Path(folder))
-        with ragtrail.open(folder) as base:
-            base.as_operator().sync()
-            filled = filling.fill(base.parts.catalog, options.documents, options.answers)
-            began = time.process_time()
-            due.catch_up(base.parts.catalog)
-            print(f"Judging the answers to all edited documents took {time.process_time() - began:.1f} CPU seconds")
-            filling_review.fill(base.parts.catalog)
-            print(f"{options.answers:,} answers, {options.documents:,} documents\n{'':36} seconds    CPU      kB")
+        filled, keys = fill(Path(folder), options)
+        print(f"{options.answers:,} answers, {options.documents:,} documents\n{'':36} seconds    CPU      kB")
+        with server(folder) as url:
+            clients = {user: ragtrail.connect(url, key) for user, key in keys.items()}
+            wait_until_idle()
             for name, user, request in (each for each in REQUESTS if options.word in each[0]):
-                seconds, cpu, size = measure(lambda user=user, request=request: request(base.as_user(user), filled))
-                print(
-                    f"{name:36} {seconds:7.3f} {cpu:6.3f} {size / 1000:7.1f}{'  slow' * (seconds > BUDGET)}", flush=True
-                )
+                seconds, cpu, size = measure(partial(request, clients[user], filled))
+                mark = "  slow" * (seconds > BUDGET)
+                print(f"{name:36} {seconds:7.3f} {cpu:6.3f} {size / 1000:7.1f}{mark}", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import subprocess
 import threading
 import time
 from contextlib import contextmanager, suppress
+from statistics import median
 from typing import NamedTuple
 
 import psutil
@@ -51,3 +52,33 @@ def server(home):
             yield json.loads(process.stdout.readline())["url"]
         finally:
             process.terminate()
+
+
+class Cost(NamedTuple):
+    seconds: float  # the median
+    cpu: float  # the mean, of this process and of all that it has started
+
+
+def cost(work, cases=((),)):
+    """Of one call of `work`, which is made with each case's arguments."""
+    seconds, before = [], _cpu_seconds()
+    for case in cases:
+        started = time.perf_counter()
+        work(*case)
+        seconds.append(time.perf_counter() - started)
+    return Cost(median(seconds), (_cpu_seconds(last=True) - before) / len(seconds))
+
+
+def wait_until_idle():
+    """A server loads its models after it has begun to listen."""
+    while cost(time.sleep, [(1,)]).cpu > 0.1:
+        pass
+
+
+def _cpu_seconds(last=False):
+    """Finding the other processes takes time too, which must fall outside what is measured."""
+    own, others = time.process_time(), sum(os.times()[2:4])
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            others += sum(child.cpu_times()[:4])
+    return others + (own if last else time.process_time())

@@ -62,11 +62,12 @@ def _remove(
 
 def _note_removed_sources(catalog: Catalog) -> None:
     with catalog.write() as db:
+        noted = {(row.tenant, row.name) for row in db.execute(sa.select(removed_sources))}
         for tenant, name in db.execute(sa.select(sources.c.tenant, sources.c.name)).all():
-            if catalog.settings.has_source(tenant, name):
-                db.execute(sa.delete(removed_sources).filter_by(tenant=tenant, name=name))
-            else:
+            if not catalog.settings.has_source(tenant, name):
                 insert_new(db, removed_sources, [{"tenant": tenant, "name": name, "since": now()}])
+            elif (tenant, name) in noted:
+                db.execute(sa.delete(removed_sources).filter_by(tenant=tenant, name=name))
 
 
 def _end_removed_sources(catalog: Catalog, tenant: str, cutoff: datetime) -> None:

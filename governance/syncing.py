@@ -1,12 +1,13 @@
 """A sync with what governance does around it. The API and Dagster both come through here.
 
 Before a source is listed, what is stored of it follows its PII policy. After its batch, however that ends, come
-alerts, unfinished erasures and retention.
+alerts, unfinished erasures and retention. Sources that are synced together without a fault share that upkeep.
 """
 
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 
 import sqlalchemy as sa
 
@@ -23,6 +24,7 @@ from governance.impact import due
 from pipelines import sync as pipeline
 from pipelines.batch import Batch, add_counts
 from pipelines.preview import preview
+from pipelines.sources import nesting
 from pipelines.steps import listing
 from pipelines.tables import updating
 from ragtrail.common import progress
@@ -30,19 +32,26 @@ from ragtrail.common.errors import RagtrailError, UsageError, describe
 from ragtrail.results.documents.sources import BatchSummary, Synced, SyncFailure
 from retrieval.projection import Projection
 
+# Seconds. The upkeep and the search for nested sources look at all sources, so they do not come with each of many.
+_ALL_SOURCES_EVERY = 60
+
 
 def sync_all(
     catalog: Catalog, projection: Projection, names: Sequence[str], *, dry_run: bool, allow_deletes: bool
 ) -> Synced:
     warnings = [_lacks_owner(catalog.settings, name) for name in names if catalog.settings.is_ownerless(name)]
-    batches, failures = [], []
-    for name in names:
-        try:
-            batch = preview(catalog, name) if dry_run else sync(catalog, projection, name, allow_deletes=allow_deletes)
-        except RagtrailError as error:  # such as an unset variable, which is no reason to leave the others stale
-            failures.append(SyncFailure(source=name, message=str(error), wrong_settings=isinstance(error, UsageError)))
-        else:
-            batches.append(batch)
+    batches, failures, due_at = [], [], time.monotonic() + _ALL_SOURCES_EVERY
+    with nesting.places_remembered() as places:
+        for number, name in enumerate(names, 1):
+            if is_due := time.monotonic() > due_at:
+                places.clear()
+                due_at = time.monotonic() + _ALL_SOURCES_EVERY
+            run = partial(sync, allow_deletes=allow_deletes, upkeep=is_due or number == len(names))
+            try:
+                batches.append(preview(catalog, name) if dry_run else run(catalog, projection, name))
+            except RagtrailError as error:  # such as an unset variable, which is no reason to leave the others stale
+                is_usage = isinstance(error, UsageError)
+                failures.append(SyncFailure(source=name, message=str(error), wrong_settings=is_usage))
     failures += [SyncFailure(source=batch.source, message=batch.error) for batch in batches if batch.error]
     return Synced(batches=batches, failures=failures, warnings=warnings)
 
@@ -54,12 +63,18 @@ def _lacks_owner(settings: Settings, name: str) -> str:
 
 
 def sync(
-    catalog: Catalog, projection: Projection, source: str, *, allow_deletes: bool = False, trigger: Trigger = "command"
+    catalog: Catalog,
+    projection: Projection,
+    source: str,
+    *,
+    allow_deletes: bool = False,
+    trigger: Trigger = "command",
+    upkeep: bool = True,
 ) -> BatchSummary:
     """Sync one source and its tables. The summary has an `error` if either failed; wrong settings are raised."""
     batch = None
     try:
-        with running(catalog, projection, source, trigger, allow_deletes=allow_deletes) as batch:
+        with running(catalog, projection, source, trigger, allow_deletes=allow_deletes, upkeep=upkeep) as batch:
             for step in pipeline.STEPS:
                 run_step(batch, projection, step)
     except RagtrailError as error:
@@ -73,7 +88,13 @@ def sync(
 
 @contextmanager
 def running(
-    catalog: Catalog, projection: Projection, source: str, trigger: Trigger, *, allow_deletes: bool = False
+    catalog: Catalog,
+    projection: Projection,
+    source: str,
+    trigger: Trigger,
+    *,
+    allow_deletes: bool = False,
+    upkeep: bool = True,
 ) -> Iterator[Batch]:
     """A new batch, for which a second sync of the source waits. Pass each of `pipelines.sync.STEPS` to `run_step`."""
     record_folder.reconcile(catalog)  # a copy must part from its original before it touches an index
@@ -87,7 +108,8 @@ def running(
         with suppress(RagtrailError):  # most likely the same fault again, and the sync's own word on it matters more
             _upkeep(catalog, projection)
         raise
-    _upkeep(catalog, projection)
+    if upkeep:
+        _upkeep(catalog, projection)
 
 
 def run_step(batch: Batch, projection: Projection, step: Step, shared: Counts | None = None) -> Counts:

@@ -2,19 +2,36 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import cache
 
-from catalog import rows
+import sqlalchemy as sa
+
 from catalog.access.rules import Rules
 from catalog.erasures import record_folder
 from catalog.keys import key_file
-from catalog.schema import knowledge
+from catalog.schema.knowledge import sources
+from catalog.settings.sources import SourceSettings
 from catalog.store import Catalog
 from pipelines.sources import Entry, Source
 from pipelines.sources.location import UNKNOWN, place
 
 _Reason = Callable[[str], str | None]
+_Place = tuple[str | None, str | None]  # where a source lies, and the digest of that if all of it is known
+
+_remembered: ContextVar[dict[str, _Place]] = ContextVar("places")
+
+
+@contextmanager
+def places_remembered() -> Iterator[dict[str, _Place]]:
+    """Within this block the disk is asked once where each other source lies, or once after the result is cleared."""
+    token = _remembered.set({})
+    try:
+        yield _remembered.get()
+    finally:
+        _remembered.reset(token)
 
 
 def own_entries(catalog: Catalog, rules: Rules, source: Source, is_indexed: Callable[[str], bool]) -> Iterator[Entry]:
@@ -60,13 +77,16 @@ def _taken(catalog: Catalog, rules: Rules, root: str | None) -> tuple[_Reason, l
 
     A source also keeps the place from which it was last synced, so that a slip in its location gives nothing away.
     """
-    last = {(row.tenant, row.name): row.place for row in rows.find(catalog, knowledge.Source)}
+    last = {
+        (tenant, name): was for tenant, name, was in catalog.execute(sa.select(sources.c["tenant", "name", "place"]))
+    }
     record = str(record_folder.root().resolve())
     taken, patterns = {place_digest(catalog, record): "ragtrail's record of erasures"}, []
     for name, other in catalog.settings.sources.items():
-        if name == rules.name or (where := place(other, catalog.home)) is None:
+        where, digest = (None, None) if name == rules.name or other.sql else _place_of(catalog, other)
+        if where is None:
             continue
-        known = [last.get((other.tenant, name)), None if UNKNOWN in where else place_digest(catalog, where)]
+        known = [last.get((other.tenant, name)), digest]
         whose = f"source '{name}'" if other.tenant == rules.source.tenant else "another tenant's source"
         taken |= dict.fromkeys(filter(None, known), f"in the folder of {whose}")
         if not any(known):
@@ -74,3 +94,10 @@ def _taken(catalog: Catalog, rules: Rules, root: str | None) -> tuple[_Reason, l
             patterns.append((pattern, f"perhaps in the folder of {whose}, whose location lacks a variable"))
     whose_folder = cache(lambda folder: taken.get(place_digest(catalog, f"{root}/{folder}")))
     return lambda path: next(filter(None, map(whose_folder, reversed(folders(path)))), None), patterns
+
+
+def _place_of(catalog: Catalog, source: SourceSettings) -> _Place:
+    if source.location not in (places := _remembered.get({})):
+        where = place(source, catalog.home)
+        places[source.location] = where, None if where is None or UNKNOWN in where else place_digest(catalog, where)
+    return places[source.location]

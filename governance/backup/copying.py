@@ -19,7 +19,7 @@ def copy(source: sa.Connection, target: sa.Connection) -> dict[str, int]:
     """Replace all that `target` holds, within its transaction, and count the rows of each table."""
     for table in reversed(metadata.sorted_tables):
         target.execute(sa.delete(table))
-    counts = {table.name: count(source, table) for table in metadata.sorted_tables}
+    counts = counts_in(source)
     with progress.task("Copying the catalog", sum(counts.values())) as advance:
         for table in metadata.sorted_tables:
             rows = source.execute(sa.select(table).execution_options(yield_per=_ROWS_AT_ONCE))
@@ -31,6 +31,10 @@ def copy(source: sa.Connection, target: sa.Connection) -> dict[str, int]:
                 counter = sa.func.pg_get_serial_sequence(table.name, serial.name)
                 target.execute(sa.select(sa.func.setval(counter, sa.func.max(serial))))
     return counts
+
+
+def counts_in(db: sa.Connection) -> dict[str, int]:
+    return {table.name: count(db, table) for table in metadata.sorted_tables}
 
 
 def _column(column: sa.Column[Any]) -> sa.ColumnClause[Any]:

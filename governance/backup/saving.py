@@ -14,6 +14,7 @@ from catalog.keys import key_file
 from catalog.schema.base import now
 from catalog.store import Catalog
 from governance.backup import copying, drafts
+from ragtrail.common import progress
 from ragtrail.common.errors import UsageError
 from ragtrail.results.governance.upkeep import Saved
 
@@ -31,9 +32,9 @@ def save(catalog: Catalog, path: Path) -> Saved:
     record = record_folder.reconcile(catalog).record
     with drafts.for_backup(catalog, path.parent) as folder:
         with closing(Database(None, folder)) as draft:
-            with catalog.read() as source, draft.write() as target:
-                migrations.upgrade(target)
-                counts = copying.copy(source, target)
+            _copy(catalog, draft)
+            with draft.write() as target:
+                counts = copying.counts_in(target)
                 facts.put(target, TIME, moment.isoformat(timespec="seconds"))
                 facts.put(target, SETTINGS, settings)
             if not draft.make_single_file():
@@ -49,3 +50,13 @@ def save(catalog: Catalog, path: Path) -> Saved:
         time=moment,
         **counts,
     )
+
+
+def _copy(catalog: Catalog, draft: Database) -> None:
+    if catalog.embedded:  # several times as fast as row by row
+        with progress.task("Copying the catalog"), catalog.engine.connect() as db:
+            db.exec_driver_sql("VACUUM INTO ?", (draft.engine.url.database,))
+        return
+    with catalog.read() as source, draft.write() as target:
+        migrations.upgrade(target)
+        copying.copy(source, target)

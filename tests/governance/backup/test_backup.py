@@ -1,3 +1,4 @@
+import itertools
 import os
 import shutil
 import sqlite3
@@ -105,18 +106,26 @@ def test_a_key_is_revoked_also_where_that_cannot_be_noted(used, tmp_path, caplog
 
 
 def test_a_backup_is_one_moment_although_a_sync_runs(used, elsewhere, tmp_path, monkeypatch, cite):
-    column = copying._column
+    column, steps = copying._column, itertools.count()
 
-    def meanwhile(each):
+    def meanwhile():
+        monkeypatch.undo()
+        used.write("docs/plan.md", "# Plan\n\nThe purchase is off.")
+        worker = threading.Thread(target=lambda: (used.sync(), cite(used, "purchase")))
+        worker.start(), worker.join()
+
+    def row_by_row(each):
         if each.table.name == "documents":
-            monkeypatch.undo()
-            used.write("docs/plan.md", "# Plan\n\nThe purchase is off.")
-            worker = threading.Thread(target=lambda: (used.sync(), cite(used, "purchase")))
-            worker.start(), worker.join()
+            meanwhile()
         return column(each)
 
-    monkeypatch.setattr(copying, "_column", meanwhile)
-    elsewhere.json("restore", used.json("backup", tmp_path)["file"])
+    @sa.event.listens_for(used.catalog.engine, "before_cursor_execute")
+    def by_sqlite(db, cursor, statement, *_):
+        if statement.startswith("VACUUM INTO"):
+            cursor.connection.set_progress_handler(lambda: next(steps) == 500 and meanwhile(), 1)
+
+    monkeypatch.setattr(copying, "_column", row_by_row)
+    elsewhere.json("restore", used.client(tenant=None).backup(tmp_path).file)
     assert [office.json("show", "docs/plan.md")["version"] for office in (used, elsewhere)] == [2, 1]
     assert elsewhere.json("verify")["checked"]["answers"] == 1
 

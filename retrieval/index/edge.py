@@ -138,7 +138,7 @@ class EdgeIndex:
         with self._shard() as shard:
             allowed = self._filter(shard, where)
             if self._term_file.path.exists() and (weighted := self._terms.weighted(keywords, where)) is not None:
-                return _matching(shard, weighted, allowed, as_filter(edge, NO_POINTS), limit)
+                return _matching(shard, weighted, allowed, as_filter(edge, NO_POINTS), limit) if weighted else {}
             # The engine's statistics take a pass over the matching points, which is wasted if none has any term.
             if not shard.search(edge.SearchRequest(edge.Query.Nearest(_sparse(keywords), KEYWORDS), 1, filter=allowed)):
                 return {}

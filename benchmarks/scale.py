@@ -38,7 +38,7 @@ def questions(count):
 
 
 def warm(request, count):
-    request(*questions(1)[0])
+    cost(request, questions(count // 5 + 1))
     return cost(request, questions(count))
 
 

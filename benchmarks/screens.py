@@ -1,6 +1,6 @@
 """The requests behind each screen of the web page, on a large catalog: python benchmarks/screens.py [WORD]
 
-They go to a real server. With a word, only the requests whose names hold it are made. Each should take less than a second.
+They go to a real server, and each should take less than a second. With a word, only those whose names hold it are made.
 """
 
 import argparse

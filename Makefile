@@ -2,6 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
+# PyPI's PyTorch for Linux brings gigabytes of CUDA libraries, so a machine without a GPU gets the CPU build.
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+GPU := $(shell command -v nvidia-smi)$(wildcard /dev/nvidiactl /dev/kfd)
+CPU_TORCH = $(BIN)/python -m pip install --no-deps "$$(grep '^torch==' constraints.txt)+cpu"
+
 .PHONY: setup demo test lint bench constraints
 
 setup: $(READY)
@@ -9,6 +14,10 @@ setup: $(READY)
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit("ragtrail needs Python 3.11 or newer; set PYTHON to one." if sys.version_info < (3, 11) else 0)'
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+ifeq ($(shell uname)$(GPU),Linux)
+	$(CPU_TORCH) 2>/dev/null || $(CPU_TORCH) --retries 1 --index-url $(TORCH_INDEX) \
+		|| echo "Found no CPU build of PyTorch, so the larger one follows; TORCH_INDEX=URL names a mirror."
+endif
 	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev,all]'
 	$(BIN)/python -m compileall -q ragtrail governance pipelines agent retrieval privacy inference catalog
 	touch $@

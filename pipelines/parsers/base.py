@@ -28,7 +28,7 @@ class UnreadableError(Exception):
 
 
 def missing_extra(extra: str) -> UnreadableError:
-    return UnreadableError(f"needs the {extra} extra: pip install 'ragtrail[{extra}]'", retry=True)
+    return UnreadableError(f"needs the {extra} extra: pip install '.[{extra}]'", retry=True)
 
 
 def needs_password() -> UnreadableError:

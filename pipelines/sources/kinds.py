@@ -23,7 +23,7 @@ class Kind(NamedTuple):
         try:
             connector: type[Connector[Any]] = getattr(import_module(module), name)
         except ImportError as error:
-            fix = f"pip install 'ragtrail[{self.extra}]'" if self.extra else f"install {error.name}"
+            fix = f"pip install '.[{self.extra}]'" if self.extra else f"install {error.name}"
             raise UsageError(f"This kind of source needs a package that is not installed: {fix}") from None
         return connector
 

@@ -77,7 +77,7 @@ def load(platform: Platform, settings: ChannelSettings) -> Channel:
     try:
         channel: Channel = getattr(import_module(f"ragtrail.channels.{module}"), name)(settings)
     except ModuleNotFoundError:
-        raise UsageError(f"It needs the `{extra}` extra: pip install 'ragtrail[{extra}]'.") from None
+        raise UsageError(f"It needs the `{extra}` extra: pip install '.[{extra}]'.") from None
     return channel
 
 

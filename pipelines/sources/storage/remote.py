@@ -58,7 +58,7 @@ class Remote:
         try:
             files, root = fsspec.url_to_fs(self._url, skip_instance_cache=True, use_listings_cache=False)
         except ImportError as error:
-            fix = "pip install 'ragtrail[s3]'" if self.system in _S3 else str(error).partition("\n")[0]
+            fix = "pip install '.[s3]'" if self.system in _S3 else str(error).partition("\n")[0]
             raise UsageError(f"{self._location} needs a package that is not installed: {fix}") from None
         except ValueError:
             raise UsageError(

@@ -43,4 +43,4 @@ def test_without_the_test_nothing_is_contacted_but_a_secret_is_still_kept_out(of
 def test_an_unknown_kind_and_a_missing_extra_are_named(office, monkeypatch):
     assert "no known kind" in add(office, "nosuch://files").err
     monkeypatch.setattr(kinds, "_BUILT_IN", [kinds.Kind("nosuch://", "not_installed:Connector", "files")])
-    assert "ragtrail[files]" in add(office, "nosuch://files").err
+    assert ".[files]" in add(office, "nosuch://files").err

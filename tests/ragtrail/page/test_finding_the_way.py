@@ -109,7 +109,7 @@ def test_the_servers_messages_lose_their_commands_and_are_translated(visit):
     messages = [
         "attachment 2: a hidden sheet was left unread (3 times). struck-out text was left out",
         "Several documents have that name; choose one of `docs/#1`, `docs/#2`.",
-        "needs the ocr extra: pip install 'ragtrail[ocr]'",
+        "needs the ocr extra: pip install '.[ocr]'",
     ]
     script = "async (all) => all.map((await import('./scripts/messages.js')).fromServer)"
     english, chinese = (visit(False, locale=each).evaluate(script, messages) for each in ("en-US", "zh-CN"))

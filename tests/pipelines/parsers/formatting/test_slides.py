@@ -158,7 +158,7 @@ def test_pictures_that_are_not_read_say_why(monkeypatch, picture):
         monkeypatch.setattr(pictures.time, "monotonic", lambda: float("inf"))
         assert "limits.parse_time" in pictures.read(picture("late").getvalue())[0].reason
         monkeypatch.setattr(pictures, "has_ocr", lambda: False)
-        assert "ragtrail[ocr]" in pictures.read(picture("no OCR").getvalue())[0].reason
+        assert ".[ocr]" in pictures.read(picture("no OCR").getvalue())[0].reason
 
 
 def test_a_logo_that_many_files_have_is_recognised_once(monkeypatch, picture):

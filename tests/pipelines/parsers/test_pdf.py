@@ -141,7 +141,7 @@ def test_without_ocr_the_scanned_pages_are_named(monkeypatch):
     scan = Image.new("L", (9, 9))
     parsed = formats.parse("a.pdf", pdf(scan, [(60, 200, "Typed.")], scan, scan), ReadLimits())
     assert parsed.warning == "pages 1, 3-4 left unread: OCR needs the ocr extra: pip install '.[ocr]'"
-    with pytest.raises(UnreadableError, match=r"page 1 .*ragtrail\[ocr\]") as failure:
+    with pytest.raises(UnreadableError, match=r"page 1 .*\.\[ocr\]") as failure:
         formats.parse("a.pdf", pdf(scan), ReadLimits())
     assert failure.value.retry
     assert formats.recipe("a.pdf") != with_ocr

@@ -4,10 +4,12 @@ A multilingual Unigram vocabulary takes half a second and 300 MB to load, mostly
 never meet. A piece can match only a text that holds its letters, so leaving the others out changes no token.
 """
 
+import gc
 import json
 import re
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +20,22 @@ from tokenizers.models import Unigram
 _OTHER_LETTER = re.compile(r"[^\W\x00-\xff\u4e00-\u9fff]").search  # neither Western European nor Chinese
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Half a million short-lived objects, none in a cycle, would set the collector off again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class LazyTokenizer:
     """Loads the rest of its vocabulary when a text first has a letter of another script. Threads may share it."""
 
+    @_uncollected()
     def __init__(self, file: Path) -> None:
         self._file, self._completing = file, threading.Lock()
         described = from_json(file.read_bytes(), cache_strings=False)

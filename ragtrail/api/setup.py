@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import copy_context
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -63,10 +64,10 @@ def fetch_models(folder: Folder = None) -> ReadyModels:
     def ready(name: str, task: runtime.Task) -> ReadyModel:
         return ReadyModel(model=name, task=task, folder=str(runtime.prepare(name, task)))
 
-    local = [(copy_context(), ready, name, task) for task, name in wanted if isinstance(name, str)]
+    local = [partial(copy_context().run, ready, name, task) for task, name in wanted if isinstance(name, str)]
     # One downloads while the other is tuned. Unlike an executor's, these threads do not hold up Ctrl-C.
     with ThreadPool(2) as threads:
-        return ReadyModels(models=list(threads.imap(lambda job: job[0].run(*job[1:]), local)))
+        return ReadyModels(models=list(threads.imap(lambda job: job(), local)))
 
 
 def scrub(

@@ -190,7 +190,7 @@ def test_a_slack_channel_that_may_be_shared_with_another_organisation_hears_no_a
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "ragtrail.channels.chat.dingtalk", None)
-    with pytest.raises(UsageError, match=r"ragtrail\[chat]"):
+    with pytest.raises(UsageError, match=r"install '\.\[chat]"):
         messages.load("dingtalk", DingTalk(corp_id="new"))
 
 

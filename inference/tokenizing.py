@@ -40,8 +40,8 @@ class LazyTokenizer:
         self._file, self._completing = file, threading.Lock()
         described = from_json(file.read_bytes(), cache_strings=False)
         partial = _without_other_scripts(described)
-        self._complete = None if partial else Tokenizer.from_file(str(file))
-        self._current: Tokenizer = partial or self._complete
+        self._current: Tokenizer = partial or Tokenizer.from_file(str(file))
+        self._complete = None if partial else self._current
         self._unknown: int | None = described["model"].get("unk_id")
 
     def encode(self, texts: Sequence[str]) -> list[Encoding]:

@@ -27,11 +27,7 @@ class Line:
     text: ScrubbedText = field(compare=False)
     kind: Kind = field(compare=False)
     passage: Passage = field(compare=False)
-
-    @property
-    def size(self) -> int:
-        """As people will see it, with a line break."""
-        return len(self.passage.display(self.text)) + 1
+    size: int = field(compare=False)  # as people will see it, with a line break
 
 
 def plain_lines(text: str, context: str) -> Iterator[tuple[str, Kind]]:
@@ -47,8 +43,9 @@ def lines(passage: Passage, longest: int) -> list[Line]:
         for line, kind in plain_lines(passage.text, passage.context)
         for number, piece in enumerate([line] if len(passage.display(line)) < longest else _pieces(line, longest // 2))
     ]
+    place, sources = (passage.document_id, passage.start), (passage.context, passage.text)
     return [
-        Line((passage.document_id, passage.start, number), derived(line, passage.context, passage.text), kind, passage)
+        Line((*place, number), derived(line, *sources), kind, passage, len(passage.display(line)) + 1)
         for number, (line, kind) in enumerate(cut)
     ]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import fmean
 
 import numpy as np
@@ -10,6 +11,7 @@ from catalog.settings.models import Models
 from inference.models import reranker
 from retrieval.model_text import StandIns, searchable
 from retrieval.passages import Passage
+from retrieval.recent import Recent
 
 # The first score is between 0 and 1. Alone, the reranker loses on texts unlike those it was trained on.
 _FIRST_SCORE_WEIGHT = 4.0
@@ -21,15 +23,18 @@ DEEPEST = 40
 class Reranking:
     """Scores texts from some passages, for one question. Over several wordings of it, the mean counts."""
 
-    def __init__(self, models: Models, wordings: Sequence[str], passages: Sequence[Passage]) -> None:
-        self._models = models
+    def __init__(
+        self, models: Models, wordings: Sequence[str], passages: Sequence[Passage], recent: Recent[float], tenant: str
+    ) -> None:
+        self._models, self._recent, self._scope = models, recent, (tenant, models.reranker)
         originals = {name: value for each in passages for name, value in each.originals.items()}
         self._stand_ins = StandIns(originals, "\n".join(wordings))
         self._wordings = [self._stand_ins.in_question(each) for each in wordings]
 
     def scores(self, texts: Sequence[str]) -> list[float]:
         model, read = reranker(self._models), [self._stand_ins.in_passage(text) for text in texts]
-        return [fmean(logits) for logits in zip(*(model.scores(each, read) for each in self._wordings), strict=True)]
+        scored = (self._recent.of((self._scope, each), read, partial(model.scores, each)) for each in self._wordings)
+        return [fmean(logits) for logits in zip(*scored, strict=True)]
 
     def rank(self, passages: Sequence[Passage]) -> list[tuple[Passage, float]]:
         """The passages, best first by a blend of both scores, each with the reranker's own logit."""

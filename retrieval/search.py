@@ -3,11 +3,13 @@
 import logging
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
 
+from catalog import rows
 from catalog.access.identity import Identity
 from catalog.database import in_groups
 from catalog.documents import indexes
@@ -27,6 +29,7 @@ from retrieval.model_questions import embedded, for_reranker, may_reword
 from retrieval.model_text import embeddable
 from retrieval.passages import WIDEST_GAP, Passage, Stored
 from retrieval.projection import Projection, allowed_for
+from retrieval.recent import Recent
 from retrieval.reranking import DEEPEST, Reranking
 from retrieval.statements import superseded
 from retrieval.terms import Sparse
@@ -34,6 +37,7 @@ from retrieval.wording.glossary import Glossary, expand
 
 _KEYWORD_SHARE, _KEYWORD_SHARE_ACROSS_LANGUAGES, _KEYWORD_SHARE_OF_A_LOOKUP = 0.5, 0.15, 0.85
 _CANDIDATES, _MOST_CANDIDATES = 100, 5000
+_RECENT = 30_000  # vectors of the default size take 50 MB
 
 _SERVED = (
     passages.select(chunks)
@@ -44,6 +48,8 @@ _KEYS = _SERVED.with_only_columns(chunks.c.key)
 _LOAD = _SERVED.add_columns(chunks.c.key).where(
     documents.c.id.in_(sa.bindparam("documents")), chunks.c.key.in_(sa.bindparam("keys"))
 )
+
+_PLACE = {"document_id": documents.c.id} | {name: chunks.c[name] for name in ("content", "heading", "start", "end")}
 
 
 class _Query(NamedTuple):
@@ -58,6 +64,7 @@ class _Query(NamedTuple):
 class Searcher:
     def __init__(self, catalog: Catalog, projection: Projection) -> None:
         self._catalog, self._projection = catalog, projection
+        self._vectors, self._logits = Recent[np.ndarray](_RECENT), Recent[float](_RECENT)
 
     def search(
         self,
@@ -97,7 +104,7 @@ class Searcher:
     ) -> Reranking:
         expanded = (self._expanded(identity, checked(each)) for each in (question, *also))
         wordings = [for_reranker(self._catalog, identity.tenant, each) for each in expanded]
-        return Reranking(self._catalog.settings.models, wordings, hits)
+        return Reranking(self._catalog.settings.models, wordings, hits, self._logits, identity.tenant)
 
     def similarities(
         self, identity: Identity, wordings: Sequence[str], texts: Sequence[ScrubbedText]
@@ -105,7 +112,7 @@ class Searcher:
         """The mean cosine between a question's wordings and each text, by the index's embedder."""
         if not texts or (index := self._projection.current(look_again=False)) is None:
             return dict.fromkeys(texts, 0.0)
-        return self._cosines(self._embedder(index), identity, wordings, texts)
+        return self._cosines(index.model, index.weights, identity, wordings, texts)
 
     def english_similarities(
         self, identity: Identity, wordings: Sequence[str], texts: Sequence[ScrubbedText]
@@ -113,15 +120,20 @@ class Searcher:
         """The same by the English embedder, for the texts that share that language with the question."""
         if is_chinese(wordings[0]) or not (texts := [text for text in texts if not is_chinese(text)]):
             return {}
-        settings = self._catalog.settings.models
-        return self._cosines(models.embedder(settings, settings.english_embedder), identity, wordings, texts)
+        return self._cosines(self._catalog.settings.models.english_embedder, None, identity, wordings, texts)
 
     def _cosines(
-        self, embedder: models.AnyEmbedder, identity: Identity, wordings: Sequence[str], texts: Sequence[ScrubbedText]
+        self,
+        model: str,
+        weights: str | None,
+        identity: Identity,
+        wordings: Sequence[str],
+        texts: Sequence[ScrubbedText],
     ) -> dict[str, float]:
-        texts = list(dict.fromkeys(texts))
-        vectors = embedder.passages([rewritten(text, embeddable) for text in texts])
-        cosines = vectors @ np.mean([embedded(self._catalog, identity.tenant, embedder, each) for each in wordings], 0)
+        embedder, tenant = models.embedder(self._catalog.settings.models, model, weights), identity.tenant
+        read = [rewritten(text, embeddable) for text in texts]
+        vectors = np.array(self._vectors.of((tenant, model, weights), read, embedder.passages))
+        cosines = vectors @ np.mean([embedded(self._catalog, tenant, embedder, each) for each in wordings], 0)
         return dict(zip(texts, cosines.tolist(), strict=True))
 
     def validities(self, hits: Iterable[Passage]) -> dict[str, validity.Validity]:
@@ -131,18 +143,9 @@ class Searcher:
         """The passages just before and after each hit, under the same heading."""
         if not hits or (index := self._projection.current(look_again=False)) is None:
             return []
-        beside = (
-            (documents.c.id == each.document_id)
-            & (chunks.c.content == each.content)
-            & (chunks.c.heading == each.heading)
-            & (
-                chunks.c.end.between(each.start - WIDEST_GAP, each.start)
-                | chunks.c.start.between(each.end, each.end + WIDEST_GAP)
-            )
-            for each in hits
-        )
+        places = {f"{name}{at}": getattr(each, name) for at, each in enumerate(hits) for name in _PLACE}
         with self._catalog.read() as db:
-            found = db.execute(_SERVED.where(sa.or_(*beside)), {"chunking": index.chunking})
+            found = db.execute(_beside(len(hits)), {"chunking": index.chunking, **places})
             whole = passages.assemble(self._catalog, db, identity, [Stored._make(row) for row in found])
             return superseded.left_of(self._catalog.keys, db, whole)
 
@@ -229,6 +232,20 @@ class Searcher:
                 if len(hits) >= limit:
                     break
         return list(hits.values())[:limit]
+
+
+@cache
+def _beside(count: int) -> rows.Query:
+    """Building a query for so many places takes longer than running it."""
+    places = ([sa.bindparam(f"{name}{at}", type_=each.type) for name, each in _PLACE.items()] for at in range(count))
+    conditions = (
+        (documents.c.id == document)
+        & (chunks.c.content == content)
+        & (chunks.c.heading == heading)
+        & (chunks.c.end.between(start - WIDEST_GAP, start) | chunks.c.start.between(end, end + WIDEST_GAP))
+        for document, content, heading, start, end in places
+    )
+    return _SERVED.where(sa.or_(*conditions))
 
 
 def _stored(db: sa.Connection, index: ActiveIndex, points: Sequence[str]) -> dict[str, Stored]:

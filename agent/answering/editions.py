@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import reduce
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 from agent.answering.excerpts import Excerpt
@@ -51,7 +51,7 @@ class Period(NamedTuple):
         return has_begun and not has_ended and not validity.is_draft and (self.is_past or not validity.is_withdrawn)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Edition:
     """An excerpt, as its document's word on the question."""
 
@@ -59,7 +59,7 @@ class Edition:
     relevance: float
     validity: Validity
 
-    @property
+    @cached_property
     def names(self) -> list[set[str]]:
         """The words of its title and of its file's name, without dates."""
         return [_terms(undated(each)) for each in (self.validity.title, file_title(self.excerpt.passage))]
@@ -69,7 +69,7 @@ class Edition:
         return announces or other.is_named_in(f"{self.validity.replaces}\n{self.validity.amends}")
 
     def is_named_in(self, text: str) -> bool:
-        return any(len(name) > 1 and name <= _terms(text) for name in self.names)
+        return bool(said := _terms(text)) and any(len(name) > 1 and name <= said for name in self.names)
 
     def is_later_than(self, other: "Edition") -> bool:
         """What the documents say counts before the times of their files, which copying changes."""
@@ -102,8 +102,8 @@ def choose(
     best, *others = (Edition(*each, validities[each[0].passage.document_id]) for each in field)
     rivals = {best.excerpt.passage.document_id: best}
     for other in others:
-        if _are_editions(question, period, best, other):
-            rivals.setdefault(other.excerpt.passage.document_id, other)
+        if other.excerpt.passage.document_id not in rivals and _are_editions(question, period, best, other):
+            rivals[other.excerpt.passage.document_id] = other
     suitable = [each for each in rivals.values() if period.suits(each.validity)] or [best]
     chosen = _latest(suitable)
     if period.wants_former and len(suitable) > 1:
@@ -147,10 +147,11 @@ def _has_subject(asked: set[str], best: Edition, other: Excerpt) -> bool:
 def _read_alike(asked: set[str], one: Excerpt, other: Excerpt) -> bool:
     """The policies for France and Spain are alike too, but there the question itself names the difference."""
     passages = one.passage, other.passage
-    mine, theirs = (_terms(each.display(f"{each.document} {each.heading} {each.text}")) for each in passages)
     body, other_body = (set(words(each.text)) for each in passages)
-    shared = len(body & other_body) / max(len(body), len(other_body), 1)
-    return shared >= NEAR and (mine ^ theirs).isdisjoint(asked)
+    if len(body & other_body) < NEAR * max(len(body), len(other_body), 1):
+        return False
+    mine, theirs = (_terms(each.display(f"{each.document} {each.heading} {each.text}")) for each in passages)
+    return (mine ^ theirs).isdisjoint(asked)
 
 
 def _terms(text: str) -> set[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, pairwise
 
 from ragtrail.common.text.characters import is_chinese
@@ -22,16 +23,16 @@ _FULL_STOP = re.compile(r"[.!。！][\"'”’)）*_]*$")
 _Lines = Sequence[Line]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Excerpt:
     passage: Passage  # the hit; a list that begins or ends in its neighbour has lines from that too
     lines: tuple[Line, ...]
 
-    @property
+    @cached_property
     def text(self) -> ScrubbedText:
         return run_together(self.lines)
 
-    @property
+    @cached_property
     def titled(self) -> ScrubbedText:
         return joined("\n", [self.passage.heading, self.text]).strip()
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from ragtrail.common.text.characters import HAN
 from ragtrail.common.text.markdown import Span
@@ -15,7 +16,7 @@ _LONGEST = 12  # tokens; a Chinese character is one
 
 def key(text: str) -> str:
     """Every token between spaces, so that a text has a phrase exactly if its key has the phrase's."""
-    return f" {' '.join(stem(_folded(token)) for token in _TOKEN.findall(simplified(text)))} "
+    return f" {' '.join(map(_stemmed, _TOKEN.findall(simplified(text))))} "
 
 
 def entry(text: str) -> str:
@@ -32,6 +33,11 @@ def find(text: str, is_wanted: Callable[[str], object]) -> Iterator[Span]:
         if end := next((end for end in ends if is_wanted(" ".join(words[start:end]))), None):
             yield tokens[start].start(), tokens[end - 1].end()
         start = end or start + 1
+
+
+@lru_cache(maxsize=50_000)
+def _stemmed(token: str) -> str:
+    return stem(_folded(token))
 
 
 def _uninflected(token: str) -> str:

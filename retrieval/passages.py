@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import lru_cache
-from itertools import repeat
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -83,6 +82,13 @@ class Stored(NamedTuple):
     text: ScrubbedText
 
 
+class Match(NamedTuple):
+    """How well a search's question fits a passage."""
+
+    score: float = 0.0
+    cosine: float = 0.0
+
+
 class Span(NamedTuple):
     """A stretch of a document in which some values are revealed."""
 
@@ -95,7 +101,7 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    """Only the `display` forms hold restored values."""
+    """Only the `display` forms hold restored values that may be shown."""
 
     document: ScrubbedText
     document_id: str
@@ -117,6 +123,7 @@ class Passage:
     rights: str | None = None
     label: Label = field(default=_NO_LABEL, repr=False)
     score: float = 0.0
+    cosine: float = 0.0
     revealed: bool = False
     policy: PiiPolicy = field(default_factory=PiiPolicy, repr=False)
     originals: Mapping[str, str] = field(default_factory=dict, repr=False)
@@ -147,6 +154,15 @@ class Passage:
 
     def display(self, text: str) -> str:
         return vault.restore(text, self.shown) if self.originals else text
+
+    def restored(self, text: str) -> str:
+        """With every value, shown or not. Only for comparing with a question's words, within this process."""
+        return vault.restore(text, self.originals)
+
+    def people(self, within: str | None = None) -> list[str]:
+        """The names that it holds, for the same use; perhaps only those whose pseudonyms a text has."""
+        names = (name for name in self.originals if name.startswith("<PERSON_"))
+        return [self.originals[name] for name in names if within is None or name in within]
 
     def highlight(self, start: int, end: int) -> Highlight:
         """Where a part of the text lies once it is displayed: restored values shift the offsets."""
@@ -181,17 +197,18 @@ def select(*tables: sa.FromClause, **extent: sa.ColumnElement[Any]) -> rows.Quer
 
 
 def assemble(
-    catalog: Catalog, db: sa.Connection, identity: Identity, stored: Iterable[Stored], scores: Sequence[float] = ()
+    catalog: Catalog,
+    db: sa.Connection,
+    identity: Identity,
+    stored: Iterable[Stored],
+    matches: Mapping[Stored, Match] | None = None,
 ) -> list[Passage]:
     """Make passages of those that the identity may read. Every passage that leaves the catalog passes here."""
     settings, keys = catalog.settings, catalog.keys
-    scored = zip(stored, scores or repeat(0.0), strict=False)
-    readable = [
-        (row, f"{row.heading} {row.context} {row.text}", score) for row, score in scored if identity.may_read(row)
-    ]
-    originals = vault.originals(keys, db, ((row.content, text) for row, text, _ in readable))
+    readable = [(row, f"{row.heading} {row.context} {row.text}") for row in stored if identity.may_read(row)]
+    originals = vault.originals(keys, db, ((row.content, text) for row, text in readable))
     passages = []
-    for row, text, score in readable:
+    for row, text in readable:
         source, path = settings.sources.get(row.source, _RETIRED), printable(keys.unseal(row.path))
         link, *in_link = keys.unseal(row.url).split("\n") if row.url else [""]
         if (label := Label.of(keys, row.label)).link:
@@ -204,7 +221,7 @@ def assemble(
                 version=row.number,
                 title=_title(row),
                 label=label,
-                score=score,
+                **(matches[row] if matches else Match())._asdict(),
                 stale=row.outdated or not is_fresh(row.last_success, source.fresh_within),
                 policy=source.pii,
                 originals={name: value for name, value in originals[row.content].items() if name in text},

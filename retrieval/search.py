@@ -1,10 +1,8 @@
 """Hybrid search under an identity."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
@@ -24,7 +22,7 @@ from ragtrail.common.text.questions import checked
 from ragtrail.common.text.scripts import in_every_script
 from ragtrail.common.text.scrubbed import ScrubbedText, rewritten
 from retrieval import passages, point_ids, validity
-from retrieval.index import Scores
+from retrieval.fusion import CANDIDATES, Fusion, Query
 from retrieval.model_questions import embedded, for_reranker, may_reword
 from retrieval.model_text import embeddable
 from retrieval.passages import WIDEST_GAP, Passage, Stored
@@ -32,11 +30,9 @@ from retrieval.projection import Projection, allowed_for
 from retrieval.recent import Recent
 from retrieval.reranking import DEEPEST, Reranking
 from retrieval.statements import superseded
-from retrieval.terms import Sparse
 from retrieval.wording.glossary import Glossary, expand
 
-_KEYWORD_SHARE, _KEYWORD_SHARE_ACROSS_LANGUAGES, _KEYWORD_SHARE_OF_A_LOOKUP = 0.5, 0.15, 0.85
-_CANDIDATES, _MOST_CANDIDATES = 100, 5000
+_MOST_CANDIDATES = 5000
 _RECENT = 30_000  # vectors of the default size take 50 MB
 
 _SERVED = (
@@ -50,15 +46,6 @@ _LOAD = _SERVED.add_columns(chunks.c.key).where(
 )
 
 _PLACE = {"document_id": documents.c.id} | {name: chunks.c[name] for name in ("content", "heading", "start", "end")}
-
-
-class _Query(NamedTuple):
-    """One wording, as the index takes it."""
-
-    dense: np.ndarray
-    keywords: Sparse
-    exact: float  # the best keyword score that its names, values and identifiers reach by themselves
-    is_chinese: bool
 
 
 class Searcher:
@@ -117,9 +104,7 @@ class Searcher:
     def english_similarities(
         self, identity: Identity, wordings: Sequence[str], texts: Sequence[ScrubbedText]
     ) -> dict[str, float]:
-        """The same by the English embedder, for the texts that share that language with the question."""
-        if is_chinese(wordings[0]) or not (texts := [text for text in texts if not is_chinese(text)]):
-            return {}
+        """The same by the English embedder."""
         return self._cosines(self._catalog.settings.models.english_embedder, None, identity, wordings, texts)
 
     def _cosines(
@@ -192,25 +177,21 @@ class Searcher:
             self._projection.index(index),
             {**allowed_for(identity), **({"document": [document]} if document else {})},
         )
-        candidates = max(_CANDIDATES, 2 * limit)
+        candidates = max(CANDIDATES, 2 * limit)
         while True:
-            scores: Scores = defaultdict(float)
-            for query in queries:
-                found = points.search(query.dense, query.keywords, allowed, candidates)
-                for point, score in _fuse(*found, query.exact, chinese=query.is_chinese).items():
-                    scores[point] += score / len(queries)
-            hits = self._load(index, identity, scores, limit)
-            if len(hits) == limit or len(found[0]) < candidates or candidates > _MOST_CANDIDATES:
+            found = [points.search(query.dense, query.keywords, allowed, candidates) for query in queries]
+            hits = self._load(index, identity, Fusion(queries, found), limit)
+            if len(hits) == limit or len(found[-1][0]) < candidates or candidates > _MOST_CANDIDATES:
                 return hits
             candidates *= 4
 
-    def _query(self, index: ActiveIndex, identity: Identity, question: str) -> _Query:
+    def _query(self, index: ActiveIndex, identity: Identity, question: str) -> Query:
         text, terms = self._expanded(identity, question), self._projection.terms
         pseudonyms = questions.possible_pseudonyms(self._catalog, identity, question)
         spelt = " ".join(in_every_script(text))  # only questions are converted: the index holds what documents say
         exact = self._projection.index(index).match(terms.exact(spelt, pseudonyms), allowed_for(identity), 1)
         dense = embedded(self._catalog, identity.tenant, self._embedder(index), text)
-        return _Query(dense, terms.of_question(spelt, pseudonyms), max(exact.values(), default=0), is_chinese(question))
+        return Query(dense, terms.of_question(spelt, pseudonyms), max(exact.values(), default=0), is_chinese(question))
 
     def _catch_up(self, index: ActiveIndex) -> None:
         try:
@@ -219,14 +200,12 @@ class Searcher:
             # The catalog checks every hit, so an index that lags can only miss passages, never leak one.
             logging.getLogger("ragtrail").warning("Searching an index that is behind the catalog. %s", error)
 
-    def _load(self, index: ActiveIndex, identity: Identity, scores: Scores, limit: int) -> list[Passage]:
+    def _load(self, index: ActiveIndex, identity: Identity, fusion: Fusion, limit: int) -> list[Passage]:
         hits: dict[tuple[str, str], Passage] = {}
         with self._catalog.read() as db:
-            for group in in_groups(sorted(sorted(scores), key=scores.__getitem__, reverse=True), limit):
-                stored = _stored(db, index, group)
-                scored = passages.assemble(
-                    self._catalog, db, identity, stored.values(), [scores[each] for each in stored]
-                )
+            for group in in_groups(fusion.best_first(), limit):
+                stored = {row: fusion.match(point) for point, row in _stored(db, index, group).items()}
+                scored = passages.assemble(self._catalog, db, identity, stored, stored)
                 for passage in superseded.left_of(self._catalog.keys, db, scored):
                     hits.setdefault((passage.heading, passage.context + passage.text), passage)
                 if len(hits) >= limit:
@@ -257,28 +236,3 @@ def _stored(db: sa.Connection, index: ActiveIndex, points: Sequence[str]) -> dic
     }
     found = {row[0] + row[-1]: Stored._make(row[:-1]) for row in db.execute(_LOAD, arguments).all()}
     return {point: found[point] for point in points if point in found}
-
-
-def _fuse(by_meaning: Scores, by_keywords: Scores, exact: float, *, chinese: bool) -> Scores:
-    """Mix the two scores, each by what it can know.
-
-    Keywords can hardly match a passage in the other language. Vectors know nothing of names and numbers, so the more of
-    the best keyword score is `exact`, the more the keywords count.
-    """
-    # With few matches, all the others score zero; so even the weakest match is no worst case.
-    meaning, keywords = (
-        _scaled(by_meaning),
-        _scaled(by_keywords | {"": 0} if len(by_keywords) < _CANDIDATES else by_keywords),
-    )
-    lookup = min(exact / max(by_keywords.values()), 1) if exact and by_keywords else 0
-    fused = {}
-    for point in meaning.keys() | by_keywords.keys():
-        share = _KEYWORD_SHARE if point_ids.is_chinese(point) == chinese else _KEYWORD_SHARE_ACROSS_LANGUAGES
-        share += (_KEYWORD_SHARE_OF_A_LOOKUP - share) * lookup
-        fused[point] = (1 - share) * meaning.get(point, 0) + share * keywords.get(point, 0)
-    return fused
-
-
-def _scaled(scores: Scores) -> Scores:
-    low, high = min(scores.values(), default=0), max(scores.values(), default=0)
-    return {point: (score - low) / (high - low) if high > low else 1 for point, score in scores.items()}

@@ -16,6 +16,7 @@ DEFAULTS = {
     "rerank": {"batch": 16, "steps": 600, "rate": 7e-4, "share": 1.0, "texts": 4},
 }
 TEMPERATURE = 0.03
+ARTICLE_TURNS = 4  # in each round of the questions: articles are few
 
 
 def embedder_losses(model, everything, options):
@@ -45,6 +46,7 @@ def wrong_for(group, alike, everything):
 def reranker_losses(model, everything, options):
     """The answer must come first, and each logit must say by itself whether its text answers."""
     questions = [(group, *question) for group in everything for question in group.questions]
+    questions += [each for each in questions if each[0].is_article] * (ARTICLE_TURNS - 1)
     alike = look_alikes.find(everything)
     for batch in groups.batches(questions, options.batch):
         pairs = [

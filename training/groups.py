@@ -9,17 +9,19 @@ class Group:
     heading: str
     passages: list = field(default_factory=list)
     questions: list = field(default_factory=list)  # each with the passage that answers it, or None
+    is_article: bool = False  # of an encyclopaedia: long paragraphs, on a subject that no other group has
 
     def excerpt(self, passages):
         """As `ask` may meet them: under their heading, or only under their document's title."""
-        heading = random.choice([self.heading, self.heading, self.heading.partition(" > ")[0]])
-        return "\n".join([heading, *(each for each in self.passages if each in passages)])
+        shorter = "" if self.is_article else self.heading.partition(" > ")[0]
+        heading = random.choice([self.heading, self.heading, shorter])
+        return "\n".join([heading, *(each for each in self.passages if each in passages)]).strip()
 
     def cut(self):
         """The passages, alone or in twos and threes."""
         rest = random.sample(self.passages, len(self.passages))
         while rest:
-            size = random.choice([1, 1, 1, 1, 2, 3])
+            size = 1 if self.is_article else random.choice([1, 1, 1, 1, 2, 3])
             yield rest[:size]
             rest = rest[size:]
 
@@ -33,7 +35,7 @@ def read(folder):
         for line in filter(None, file.read_text(encoding="utf-8").splitlines()):
             tag, _, text = line.partition(" ")
             if tag == "#":
-                groups.append(Group(text))
+                groups.append(Group(text, is_article=file.stem.endswith("articles")))
             elif tag == "P":
                 groups[-1].passages.append(text)
             else:

@@ -21,7 +21,8 @@ def find(groups):
     for group, topic in zip(groups, topics, strict=True):
         questions = [text for text, _ in group.questions]
         cosines = embedder.passages(questions) @ vectors.T
-        cosines[:, np.isin(owners, np.argsort(-topics @ topic)[: SAME_TOPIC + 1])] = -1
+        same_topic = np.argsort(-topics @ topic)[: 1 if group.is_article else SAME_TOPIC + 1]
+        cosines[:, np.isin(owners, same_topic)] = -1
         for text, row in zip(questions, cosines, strict=True):
             found[group, text] = [passages[at] for at in np.argpartition(-row, KEPT)[:KEPT]]
     return found

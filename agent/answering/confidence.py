@@ -16,15 +16,17 @@ WEIGHTS = Path(__file__).with_suffix(".json")
 
 
 class Signals(NamedTuple):
-    """A lag is the distance behind the best excerpt by that measure, and so never positive."""
+    """A lead is a cosine above the mean of the hits' cosines. A lag is the distance behind the best excerpt."""
 
     relevance: float  # the reranker's logit for the question, with the documents' terms
-    similarity_lead: float  # the embedder's cosine, above the mean of the field
-    english_lead: float  # the same by the English embedder, which knows more everyday words; else zero
-    sentence_lag: float  # by the cosine of the best sentence, which a long excerpt would dilute
+    passage_lead: float
+    sentence_lead: float  # of the best sentence, which a long excerpt would dilute
+    english_lag: float  # by the English embedder, which knows more everyday words
+    is_english: float  # both are in English, or else there is no such lag
     mentioned: float  # the share of the question's concepts, by weight
     unnamed: float  # the share of its proper names that the excerpt's passage lacks
     asked: float  # the logarithm of the question's whole weight: a long one is never mentioned in full
+    is_personal: float  # it tells of the asker's own case, so its words are further from the rule's
     is_translated: float  # the excerpt is in the other language, so it can mention little
     bias: float = 1.0
 

@@ -13,7 +13,6 @@ from agent.questions.task import Task
 from privacy import vault
 from ragtrail.common.text.questions import LONGEST_QUESTION
 from ragtrail.common.text.scrubbed import ScrubbedText, derived
-from retrieval.passages import Passage
 
 _SUBSTITUTIONS, _HITS, _JUDGES = 4, 8, 3  # these bound the reranker's work
 # In its logits. A question that is only extended keeps the old subject, which may then win the search.
@@ -85,7 +84,7 @@ def joins_subjects(task: Task, draft: Draft) -> bool:
 
 
 def _words_of(draft: Draft) -> set[str]:
-    return follow_ups.own_words(" ".join(_restored(each, f"{each.heading} {draft.text}") for each in draft.citations))
+    return follow_ups.own_words(" ".join(each.restored(f"{each.heading} {draft.text}") for each in draft.citations))
 
 
 def _anchor(task: Task) -> tuple[ScrubbedText, Sequence[str]]:
@@ -120,8 +119,4 @@ def _on_subject(task: Task, subject: str, anchor: str, guess: str) -> list[Excer
 
 def _names(excerpt: Excerpt, subject: str, anchor: str) -> bool:
     new = follow_ups.own_words(subject) - follow_ups.own_words(anchor)
-    return new <= follow_ups.own_words(_restored(excerpt.passage, excerpt.titled))
-
-
-def _restored(passage: Passage, text: str) -> str:
-    return vault.restore(text, passage.originals)
+    return new <= follow_ups.own_words(excerpt.passage.restored(excerpt.titled))

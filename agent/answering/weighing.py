@@ -1,0 +1,104 @@
+"""What each model and rule makes of the best excerpts."""
+
+import math
+import re
+from collections.abc import Sequence
+from statistics import fmean
+
+from agent.answering import reading
+from agent.answering.confidence import Signals
+from agent.answering.excerpts import Excerpt
+from catalog.access.identity import Identity
+from ragtrail.common.text.characters import is_chinese
+from retrieval.passages import Passage
+from retrieval.search import Searcher
+from retrieval.wording.bridge import Wording
+from retrieval.wording.specifics import unnamed
+
+HITS = 20
+_FINALISTS, _CONTENDERS = 12, 6  # only contenders are embedded
+_SEARCH_WEIGHT, _IN_CONTENTION = 8.0, 4.0  # in the reranker's logits
+_CLEARLY_BEHIND = 0.075  # in cosines: the usual distance from the best hit to the others
+_FIRST_PERSON = re.compile(r"\b(?:i|im|ive|my|me|we|our)\b|我|咱", re.IGNORECASE)
+
+
+def weighed(
+    searcher: Searcher,
+    identity: Identity,
+    wording: Wording,
+    also: Sequence[str],
+    hits: Sequence[Passage],
+    found: Sequence[Excerpt],
+) -> list[tuple[Excerpt, Signals]]:
+    """The finalists among the excerpts of the hits."""
+    if not (field := _finalists(searcher, identity, wording, also, found)):
+        return []
+    least = _standing(*field[0]) - _IN_CONTENTION
+    contenders = [each for each, logit in field[:_CONTENDERS] if _standing(each, logit) >= least]
+    wordings, usual = [wording.expanded, *also], _usual_cosine(hits)
+    sentences = _best_sentences(searcher, identity, wordings, contenders)
+    is_in_chinese = is_chinese(wording.corrected)
+    in_english = [each for each in contenders if not is_in_chinese and not is_chinese(each.titled)]
+    english = _english_lags(searcher, identity, wordings, in_english)
+
+    def signals(excerpt: Excerpt, logit: float) -> Signals:
+        """One that is out of contention counts as the worst of those that were measured."""
+        passage, is_translated = excerpt.passage, is_chinese(excerpt.text) != is_in_chinese
+        is_english = not is_in_chinese and not is_translated
+        return Signals(
+            relevance=logit,
+            passage_lead=passage.cosine - usual,
+            sentence_lead=sentences.get(excerpt.titled, min(sentences.values())) - usual,
+            english_lag=is_english * english.get(excerpt.titled, min(english.values(), default=0)),
+            is_english=is_english,
+            mentioned=reading.mentioned(wording, excerpt),
+            unnamed=unnamed(
+                wording.corrected, passage.restored(f"{passage.document}\n{excerpt.titled}\n{passage.text}")
+            ),
+            asked=math.log1p(wording.weight),
+            is_personal=bool(_FIRST_PERSON.search(wording.corrected)),
+            is_translated=is_translated,
+        )
+
+    return [(each, signals(each, logit)) for each, logit in field]
+
+
+def _finalists(
+    searcher: Searcher, identity: Identity, wording: Wording, also: Sequence[str], found: Sequence[Excerpt]
+) -> list[tuple[Excerpt, float]]:
+    """With their logits, best first. Other wordings only compare them: a guess must not make any seem relevant."""
+    passages = [line.passage for each in found for line in each.lines]
+    read = reading.read(found, wording, searcher.reranking(identity, wording.expanded, passages).scores)
+    field = sorted(read, key=lambda pair: -_standing(*pair))[:_FINALISTS]
+    if not (also and field):
+        return field
+    logits = searcher.reranking(identity, wording.expanded, passages, also).scores([each.titled for each, _ in field])
+    shift = max(logit for _, logit in field) - max(logits)
+    compared = ((each, logit + shift) for (each, _), logit in zip(field, logits, strict=True))
+    return sorted(compared, key=lambda pair: -_standing(*pair))
+
+
+def _standing(excerpt: Excerpt, logit: float) -> float:
+    return logit + _SEARCH_WEIGHT * excerpt.passage.score
+
+
+def _usual_cosine(hits: Sequence[Passage]) -> float:
+    """Hits are few where little may be read. The empty places count as clearly behind, lest nothing can lead."""
+    cosines = [each.cosine for each in hits]
+    return fmean([*cosines, *[max(cosines) - _CLEARLY_BEHIND] * (HITS - len(cosines))])
+
+
+def _best_sentences(
+    searcher: Searcher, identity: Identity, wordings: Sequence[str], excerpts: Sequence[Excerpt]
+) -> dict[str, float]:
+    cosines = searcher.similarities(identity, wordings, [text for each in excerpts for text in each.sentences])
+    return {each.titled: max(cosines[text] for text in each.sentences) for each in excerpts}
+
+
+def _english_lags(
+    searcher: Searcher, identity: Identity, wordings: Sequence[str], excerpts: Sequence[Excerpt]
+) -> dict[str, float]:
+    if len(excerpts) < 2:
+        return {}
+    cosines = searcher.english_similarities(identity, wordings, [each.titled for each in excerpts])
+    return {text: cosine - max(cosines.values()) for text, cosine in cosines.items()}

@@ -8,28 +8,25 @@ Both tenants index the folder, and each has a restricted document whose secret o
 import argparse
 import itertools
 import json
-import os
 import random
 import shutil
-import subprocess
 import tempfile
 import threading
 import time
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from statistics import median, quantiles
 
-from common import COMMAND
-from speed import QUESTIONS, edit_one_paragraph
-from timing import ragtrail
+from speed import QUESTIONS, edit_one_paragraph, questions_in
+from timing import ragtrail, server
 
 from ragtrail import open as open_base
 
 SECRETS = {"north": "Kingfisher", "south": "Marmot"}
 RESTRICTED = "What is the code word of the bonus plan?"
+HANDBOOKS = Path(__file__).parents[1] / "training/calibration"
 PAUSE = 0.5  # seconds between the asks of the user who does not flood
 
 
@@ -47,11 +44,14 @@ class Client:
         response = self._connection.getresponse()
         return response.status, response.read().decode()
 
-    def run(self, until, ask_share):
+    def run(self, until, ask_share, unasked):
         generator = random.Random(f"{self.tenant} {self.user}")
         while time.monotonic() < until:
             kind = "ask" if generator.random() < ask_share else "search"
-            question, started = generator.choice([*QUESTIONS, RESTRICTED]), time.perf_counter()
+            question = generator.choice([*QUESTIONS, RESTRICTED])
+            if kind == "ask" and question != RESTRICTED:
+                question = next(unasked)
+            started = time.perf_counter()
             try:
                 status, text = self.call("POST", f"/v1/{kind}", {"question": question})
             except (OSError, HTTPException):
@@ -103,14 +103,16 @@ def keys_of(home, people):
         return [base.as_user(user, tenant=tenant).create_key().key for tenant, user, _ in people]
 
 
-@contextmanager
-def server(home):
-    command, environment = [COMMAND, "serve", "--port", "0", "--json"], os.environ | {"RAGTRAIL_HOME": str(home)}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE) as process:
-        try:
-            yield json.loads(process.stdout.readline())["url"]
-        finally:
-            process.terminate()
+def never_repeated(files):
+    """So that no remembered score serves an ask. Once all are used, they come again with a number."""
+    questions = sorted({each for file in files for each in questions_in(file)})
+    random.Random(0).shuffle(questions)
+
+    def question(count):
+        turn, at = divmod(count, len(questions))
+        return f"{questions[at]} ({turn})" if turn else questions[at]
+
+    return map(question, itertools.count())  # unlike a generator, it can be shared between threads
 
 
 def keep_syncing(home, stop):
@@ -122,12 +124,12 @@ def keep_syncing(home, stop):
     return count
 
 
-def drive(home, clients, seconds, ask_share):
+def drive(home, clients, seconds, ask_share, unasked):
     stop, started = threading.Event(), time.monotonic()
     with ThreadPoolExecutor(len(clients) + 1) as pool:
         syncs = pool.submit(keep_syncing, home, stop)
         try:
-            list(pool.map(lambda client: client.run(started + seconds, ask_share), clients))
+            list(pool.map(lambda client: client.run(started + seconds, ask_share, unasked), clients))
         finally:
             stop.set()
         return time.monotonic() - started, syncs.result()
@@ -155,19 +157,19 @@ def timed_asks(client, questions, until, pause=0.0):
     return asks
 
 
-def flood(folder, home, loops, seconds):
+def flood(folder, home, loops, seconds, unasked):
     """A quarter of the time goes to the other user alone."""
     people = build(folder, home, 3)[::2]
-    keys, questions = keys_of(home, people), itertools.cycle(QUESTIONS)
+    keys = keys_of(home, people)
     with server(home) as url, ThreadPoolExecutor(loops) as pool:
         other = Client(url, keys[1], *people[1])
-        for question in QUESTIONS:  # loads the models, and fills any cache for both halves alike
+        for question in QUESTIONS:  # loads the models
             other.call("POST", "/v1/ask", {"question": question})
-        alone = timed_asks(other, itertools.cycle(QUESTIONS), time.monotonic() + seconds / 4, PAUSE)
+        alone = timed_asks(other, unasked, time.monotonic() + seconds / 4, PAUSE)
         until = time.monotonic() + seconds * 3 / 4
-        floods = [pool.submit(timed_asks, Client(url, keys[0], *people[0]), questions, until) for _ in range(loops)]
+        floods = [pool.submit(timed_asks, Client(url, keys[0], *people[0]), unasked, until) for _ in range(loops)]
         time.sleep(PAUSE)
-        flooded = timed_asks(other, itertools.cycle(QUESTIONS), until, PAUSE)
+        flooded = timed_asks(other, unasked, until, PAUSE)
         statuses = Counter(status for each in floods for status, _ in each.result())
     before, during = (median(took for _, took in asks) for asks in (alone, flooded))
     succeeded = sum(status == 200 for status, _ in flooded)
@@ -184,15 +186,19 @@ def main():
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--ask-share", type=float, default=0.1, help="the rest are searches")
     parser.add_argument("--flood", type=int, metavar="LOOPS", help="one user floods, and another is timed")
+    parser.add_argument("--questions", type=Path, nargs="+", help="text, or JSON lines; by default three handbooks'")
     arguments = parser.parse_args()
+    unasked = never_repeated(
+        arguments.questions or [HANDBOOKS / f"{each}.jsonl" for each in ("studio", "college", "hospital")]
+    )
     with tempfile.TemporaryDirectory() as folder:
         if arguments.flood:
-            raise SystemExit(not flood(arguments.folder, Path(folder), arguments.flood, arguments.seconds))
+            raise SystemExit(not flood(arguments.folder, Path(folder), arguments.flood, arguments.seconds, unasked))
         people = build(arguments.folder, home := Path(folder), arguments.clients)
         with server(home) as url:
             clients = [Client(url, key, *person) for key, person in zip(keys_of(home, people), people, strict=True)]
             clients[0].call("POST", "/v1/ask", {"question": QUESTIONS[0]})  # waits for the models to load
-            elapsed, batches = drive(home, clients, arguments.seconds, arguments.ask_share)
+            elapsed, batches = drive(home, clients, arguments.seconds, arguments.ask_share, unasked)
             for client in clients:
                 client.check_audit()
         verified = ragtrail(home, "verify").lines[0][1]["ok"]

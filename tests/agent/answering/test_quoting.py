@@ -2,7 +2,9 @@ import random
 
 import pytest
 
+import ragtrail
 from agent.answering.excerpts import LONGEST_QUOTE
+from inference.reranker import Reranker
 
 FIRST = "John Mary Peter Susan David Karen Robert Linda".split()  # noqa: SIM905
 LAST = "Clark Evans Novak Silva Turner".split()  # noqa: SIM905
@@ -146,3 +148,11 @@ def test_a_forbidden_document_changes_no_wording_and_no_confidence(office):
     office.write("secret/plan.md", "Ingrid Vasquez gets a sabbatical and vacation after the Zonal Quota Review (ZQR).")
     office.sync("secret")
     assert seen() == before
+
+
+def test_a_repeated_question_gets_the_same_answer_without_the_reranker(company, monkeypatch):
+    with ragtrail.open(company.home) as base:
+        first = base.as_operator().ask("Who books the rooms at the retreat?")
+        monkeypatch.setattr(Reranker, "scores", lambda *_: pytest.fail("scored again"))
+        again = base.as_operator().ask("Who books the rooms at the retreat?")
+    assert first.status == "answered" and (again.answer, again.confidence) == (first.answer, first.confidence)

@@ -1,0 +1,32 @@
+from types import SimpleNamespace
+
+from agent.answering import reading
+from retrieval.wording.bridge import Wording
+
+WORDING = Wording("hotel limit", "hotel limit", [])
+
+
+def excerpts(count, size=100):
+    """Each a little less promising than the last."""
+    passages = [
+        SimpleNamespace(document_id=str(at), score=1 - at / 20, cosine=0.8 - at / 200, restored=str)
+        for at in range(count)
+    ]
+    return [SimpleNamespace(passage=each, titled=each.document_id.ljust(size, "x")) for each in passages]
+
+
+def read(found, logit):
+    return [each for each, _ in reading.read(found, WORDING, lambda texts: [logit] * len(texts))]
+
+
+def test_the_better_the_first_excerpts_answer_the_fewer_others_are_read():
+    found = excerpts(20)
+    counts = [len(read(found[::-1], logit)) for logit in (-3, 0, 2, 9)]
+    assert counts == sorted(set(counts), reverse=True) and (counts[0], counts[-1]) == (20, 4)
+    assert read(found[::-1], 2) == found[: counts[2]]
+
+
+def test_reading_is_bounded_and_meets_each_text_once():
+    found = excerpts(20, size=1000)
+    assert read(found * 2, -9) == found[:10]
+    assert read([], 0) == []

@@ -16,7 +16,7 @@ DEFAULTS = {
     "rerank": {"batch": 16, "steps": 600, "rate": 7e-4, "share": 1.0, "texts": 4},
 }
 TEMPERATURE = 0.03
-ARTICLE_TURNS = 4  # in each round of the questions: articles are few
+ARTICLE_TURNS = 3  # in each round of the questions: articles are few
 
 
 def embedder_losses(model, everything, options):

@@ -50,12 +50,12 @@ _PHRASES = {
     "declined": ("the language model declined to answer", "语言模型拒绝作答"),
     "unsupported": ("the language model's answer did not match its sources", "语言模型的回答与来源不符"),
     "referred": (
-        "A person needs to take this on. {person} and the admins can see your question in the review queue, as {id}.",
-        "此事需要人工处理。您的问题已进入审核队列，编号 {id}，{person} 和管理员可以看到。",
+        "A person needs to take this on. {person} and the admins can see your question in the review queue.",
+        "此事需要人工处理。您的问题已进入审核队列，{person} 和管理员可以看到。",
     ),
     "referred_to_admins": (
-        "A person needs to take this on. The admins can see your question in the review queue, as {id}.",
-        "此事需要人工处理。您的问题已进入审核队列，编号 {id}，管理员可以看到。",
+        "A person needs to take this on. The admins can see your question in the review queue.",
+        "此事需要人工处理。您的问题已进入审核队列，管理员可以看到。",
     ),
     "pending": (
         "This needs a person's approval, and waits in the review queue as {id}.",

@@ -162,9 +162,9 @@ class Harness:
         task.referral = Referral(referrals.new_id(), "", source)
         person = referrals.assignee(task.catalog.settings, task.identity.tenant, task.agent.name, source)
         if person is None:
-            return self._said("referred_to_admins", id=trusted(task.referral.id))
+            return self._said("referred_to_admins")
         name = task.catalog.settings.tenant(task.identity.tenant).name_of(person)
-        return self._said("referred", id=trusted(task.referral.id), person=task.scrub(name, lambda kind: True))
+        return self._said("referred", person=task.scrub(name, lambda kind: True))
 
     def _check(self, text: str, context: Context) -> checking.Checked:
         task = self._task

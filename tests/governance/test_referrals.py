@@ -27,7 +27,8 @@ def waiting(office, user, tenant="acme"):
 def test_the_owner_is_named_and_only_they_and_admins_see_and_close_the_question(desk):
     answer = desk.ask(QUESTION, "bo")
     item = answer["referral"]
-    assert answer["status"] == "needs_human" and "ana and the admins" in answer["answer"] and item in answer["answer"]
+    assert answer["status"] == "needs_human" and "ana and the admins" in answer["answer"]
+    assert item not in answer["answer"]  # the asker can do nothing with it
     assert [waiting(desk, user) for user in ("ana", "root", "bo", "cy")] == [[item], [item], [], []]
     assert waiting(desk, "ana", "globex") == []
     listed = desk.run("review", "--as", "ana", "--tenant", "acme").out

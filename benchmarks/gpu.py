@@ -14,7 +14,7 @@ from sentence_transformers import CrossEncoder, SentenceTransformer
 
 from inference import runtime
 from inference.embedder import Embedder
-from inference.hub import download
+from inference.preparing.hub import download
 from inference.reranker import Reranker
 
 QUESTION = "How many days of leave do I get?"

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inference import revisions, runtime
+from inference import runtime
+from inference.preparing import revisions
 from ragtrail.common.errors import RagtrailError
 from ragtrail.common.text.scrubbed import ScrubbedText
 

@@ -16,9 +16,10 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 from tokenizers import Encoding
 
-from inference import adapters, revisions
-from inference.exporter import Exporter, ExportError
-from inference.hub import download
+from inference import adapters
+from inference.preparing import revisions
+from inference.preparing.exporter import Exporter, ExportError
+from inference.preparing.hub import download
 from inference.tokenizing import LazyTokenizer
 from ragtrail.common import progress, space
 from ragtrail.common.cores import cores

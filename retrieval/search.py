@@ -21,14 +21,15 @@ from ragtrail.common.text.characters import is_chinese
 from ragtrail.common.text.questions import checked
 from ragtrail.common.text.scripts import in_every_script
 from ragtrail.common.text.scrubbed import ScrubbedText, rewritten
-from retrieval import passages, point_ids, validity
-from retrieval.fusion import CANDIDATES, Fusion, Query
+from retrieval import passages, validity
+from retrieval.index import point_ids
 from retrieval.model_questions import embedded, for_reranker, may_reword
 from retrieval.model_text import embeddable
 from retrieval.passages import WIDEST_GAP, Passage, Stored
 from retrieval.projection import Projection, allowed_for
-from retrieval.recent import Recent
-from retrieval.reranking import DEEPEST, Reranking
+from retrieval.scoring.fusion import CANDIDATES, Fusion, Query
+from retrieval.scoring.recent import Recent
+from retrieval.scoring.reranking import DEEPEST, Reranking
 from retrieval.statements import superseded
 from retrieval.wording.glossary import Glossary, expand
 

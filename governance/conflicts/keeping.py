@@ -18,7 +18,7 @@ from catalog.schema.base import now
 from catalog.schema.conflicts import Conflict, Side, comparisons, conflicts, sides
 from catalog.schema.knowledge import chunks, documents, versions
 from catalog.store import Catalog
-from retrieval import point_ids
+from retrieval.index import point_ids
 from retrieval.passages import Passage
 from retrieval.search import Searcher
 from retrieval.statements import statements

@@ -14,8 +14,7 @@ from catalog.schema.knowledge import Vector, documents, index_queue, vectors
 from catalog.store import Catalog
 from ragtrail.common import progress
 from ragtrail.common.errors import UnavailableError
-from retrieval import point_ids
-from retrieval.index import Index, Point, Tags, Where
+from retrieval.index import Index, Point, Tags, Where, point_ids
 from retrieval.projection import Projection, ServedChunk, is_of_source, served_chunks, tags_of
 
 _PROBES, _CANDIDATES, _DOCUMENTS_AT_ONCE = 50, 100, 100

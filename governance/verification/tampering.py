@@ -17,7 +17,7 @@ from catalog.schema import knowledge
 from catalog.schema.audit import AuditRecord, answers, audit_log
 from catalog.schema.knowledge import batches, chunks, contents, documents, facts, vault, versions
 from pipelines.indexing.contents import Content
-from retrieval import point_ids
+from retrieval.index import point_ids
 
 _MOST_OF_A_KIND = 20
 

@@ -26,8 +26,8 @@ from ragtrail.common.text import grids
 from ragtrail.common.text.characters import PLACEHOLDER, is_chinese
 from ragtrail.common.text.grids import Grid
 from ragtrail.common.text.scrubbed import ScrubbedText, derived, rewritten
+from retrieval.index.point_ids import chunk_key
 from retrieval.model_text import embeddable, searchable
-from retrieval.point_ids import chunk_key
 
 if TYPE_CHECKING:
     from inference.models import AnyEmbedder

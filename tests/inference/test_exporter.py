@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from inference import exporter
+from inference.preparing import exporter
 from ragtrail.common import waiting
 
 WORKER = f"""

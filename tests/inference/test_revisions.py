@@ -9,7 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from catalog.settings.models import Models
-from inference import hub, revisions, runtime
+from inference import runtime
+from inference.preparing import hub, revisions
 from ragtrail.common.errors import UsageError
 from tests import tiny_model
 

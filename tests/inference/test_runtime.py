@@ -40,7 +40,7 @@ def test_the_adapter_that_stored_vectors_depend_on_never_changes():
 def test_a_model_that_cannot_be_exported_runs_on_torch_with_the_same_results(task, tmp_path, monkeypatch):
     import transformers
 
-    from inference import export
+    from inference.preparing import export
 
     words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "ten", "days", "of", "leave"]
     config = transformers.BertConfig(

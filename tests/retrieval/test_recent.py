@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from retrieval.recent import Recent
+from retrieval.scoring.recent import Recent
 
 
 def test_each_text_is_computed_once_in_its_scope_and_results_keep_their_order():

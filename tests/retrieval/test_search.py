@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from ragtrail.common.text.sentences import sentences
-from retrieval import likeness, point_ids
+from retrieval import likeness
+from retrieval.index import point_ids
 from retrieval.wording import glossary
 
 DOCUMENTS = {

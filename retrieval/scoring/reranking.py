@@ -11,7 +11,7 @@ from catalog.settings.models import Models
 from inference.models import reranker
 from retrieval.model_text import StandIns, searchable
 from retrieval.passages import Passage
-from retrieval.recent import Recent
+from retrieval.scoring.recent import Recent
 
 # The first score is between 0 and 1. Alone, the reranker loses on texts unlike those it was trained on.
 _FIRST_SCORE_WEIGHT = 4.0

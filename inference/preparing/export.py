@@ -1,6 +1,6 @@
 """The one-time export of a model to ONNX.
 
-`inference.exporter` runs it in a process of its own, so that PyTorch's import time and memory stay out of the caller.
+`exporter` runs it in a process of its own, so that PyTorch's import time and memory stay out of the caller.
 """
 
 import gc
@@ -18,8 +18,8 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from tokenizers import Encoding
 
-from inference.exporter import DONE
 from inference.network import Network
+from inference.preparing.exporter import DONE
 from inference.runtime import CARD, GRAPH, TOKENIZER, Session
 
 _PROBES = [

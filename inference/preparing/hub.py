@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from inference import adapters, revisions
+from inference import adapters
+from inference.preparing import revisions
 from ragtrail.common import progress
 from ragtrail.common.errors import NoSpaceError, UnavailableError, UsageError, is_out_of_space
 

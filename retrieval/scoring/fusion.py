@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retrieval import point_ids
-from retrieval.index import Scores
+from retrieval.index import Scores, point_ids
 from retrieval.passages import Match
 from retrieval.terms import Sparse
 

@@ -11,7 +11,8 @@ from pathlib import Path
 
 DONE = "ragtrail: exported"
 # Imports make no garbage, and looking for it takes a quarter of their time.
-_COMMAND = [sys.executable, "-P", "-c", "import gc; gc.disable(); from inference.export import serve; serve()"]
+_PROGRAM = "import gc; gc.disable(); from inference.preparing.export import serve; serve()"
+_COMMAND = [sys.executable, "-P", "-c", _PROGRAM]
 _IDLE_SECONDS = 60.0
 
 

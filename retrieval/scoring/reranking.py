@@ -26,7 +26,8 @@ class Reranking:
     def __init__(
         self, models: Models, wordings: Sequence[str], passages: Sequence[Passage], recent: Recent[float], tenant: str
     ) -> None:
-        self._models, self._recent, self._scope = models, recent, (tenant, models.reranker)
+        self._models, self._recent = models, recent
+        self._scope = tenant, repr(models.reranker)  # an endpoint's settings cannot be hashed
         originals = {name: value for each in passages for name, value in each.originals.items()}
         self._stand_ins = StandIns(originals, "\n".join(wordings))
         self._wordings = [self._stand_ins.in_question(each) for each in wordings]

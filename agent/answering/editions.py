@@ -1,7 +1,7 @@
 """Choosing among the editions of a document: the one in force, or the one that the question asks for."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, reduce
@@ -113,6 +113,15 @@ def choose(
     return Choice(
         chosen.excerpt, [each.excerpt for each in rest if each not in later], [each.excerpt for each in later]
     )
+
+
+def possible(
+    question: str, best: Excerpt, others: Iterable[Excerpt], validities: Mapping[str, Validity], today: date
+) -> list[Excerpt]:
+    """Those that are editions of the best excerpt, if the reranker finds them relevant."""
+    period = Period.of(question, today)
+    first, *rest = (Edition(each, 0, validities[each.passage.document_id]) for each in (best, *others))
+    return [each.excerpt for each in rest if _are_editions(question, period, first, each)]
 
 
 def _latest(editions: Sequence[Edition]) -> Edition:

@@ -55,8 +55,11 @@ def search(
         nearby = searcher.neighbours(identity, hits)
         found = [each for hit in hits for each in excerpts(hit, [other for other in nearby if hit.adjoins(other)])]
         specifics = Specifics.of(question, people, (name for each in hits for name in each.people()))
-        field = weighing.weighed(searcher, identity, wording, also, hits, reading.having(specifics, found))
-        return _evidence(searcher, question, hits, field)
+        qualified = reading.having(specifics, found)
+        if not (candidates := _candidates(weighing.weighed(searcher, identity, wording, also, hits, qualified))):
+            return Evidence(question, hits, ())
+        choice = _edition(searcher, identity, question, wording, candidates, qualified)
+        return _evidence(question, hits, candidates, choice)
 
 
 def _worded(searcher: Searcher, identity: Identity, question: str, also: Sequence[str]) -> Wording:
@@ -66,18 +69,36 @@ def _worded(searcher: Searcher, identity: Identity, question: str, also: Sequenc
     return wording if may_reword else replace(wording, corrected=question, expanded=question)
 
 
+def _edition(
+    searcher: Searcher,
+    identity: Identity,
+    question: str,
+    wording: Wording,
+    candidates: Sequence[Candidate],
+    found: Sequence[Excerpt],
+) -> editions.Choice:
+    """Outdated editions may fill the field, so the one in force is also sought among the excerpts outside it."""
+    field = [(each.excerpt, each.signals.relevance) for each in candidates]
+    validities, today = searcher.validities(each.passage for each in found), now().date()
+    best, weighed = field[0][0], {each.lines for each, _ in field}
+    others = (each for each in found if each.passage.document_id != best.passage.document_id)
+    outside = (each for each in others if each.lines not in weighed)
+    if more := editions.possible(question, best, outside, validities, today):
+        passages = [line.passage for each in more for line in each.lines]
+        logits = searcher.reranking(identity, wording.expanded, passages).scores([each.titled for each in more])
+        field += sorted(zip(more, logits, strict=True), key=lambda pair: -pair[1])
+    return editions.choose(question, field, validities, today)
+
+
 def _evidence(
-    searcher: Searcher, question: str, hits: Sequence[Passage], field: Sequence[tuple[Excerpt, Signals]]
+    question: str, hits: Sequence[Passage], candidates: Sequence[Candidate], choice: editions.Choice
 ) -> Evidence:
     """Of the best excerpt's editions only one stays in the field, and it takes over the others' chances."""
-    if not (candidates := _candidates(field)):
-        return Evidence(question, hits, ())
-    validities = searcher.validities(each.excerpt.passage for each in candidates)
-    relevances = [(each.excerpt, each.signals.relevance) for each in candidates]
-    chosen, earlier, later = editions.choose(question, relevances, validities, now().date())
+    chosen, earlier, later = choice
     passed_over = {each.passage.document_id for each in (*earlier, *later)}
     chance = sum(each.chance for each in candidates if each.excerpt in (chosen, *earlier, *later))
-    first = next(each._replace(chance=chance) for each in candidates if each.excerpt is chosen)
+    signals = next((each for each in candidates if each.excerpt is chosen), candidates[0]).signals
+    first = Candidate(chosen, signals, chance)
     rest = (each for each in candidates if each.excerpt is not chosen)
     candidates = [first, *(each for each in rest if each.excerpt.passage.document_id not in passed_over)]
     ranked = {each.place: each for each in (*(each.excerpt.passage for each in candidates), *hits)}

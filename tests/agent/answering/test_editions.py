@@ -79,6 +79,31 @@ def test_the_edition_of_the_time_asked_about_is_quoted(site, question, right, wr
     assert note in answer
 
 
+@pytest.mark.parametrize(
+    ("title", "old", "new", "question"),
+    [
+        (
+            "Meal policy {}",
+            "The meal allowance is {} euros a day.",
+            "Staff on a trip may claim up to 640 euros a week as their meal allowance.",
+            "What is the meal allowance?",
+        ),
+        (
+            "差旅管理办法（{}年版）",
+            "出差住宿标准为每晚{}元。",
+            "员工出差期间，酒店住宿标准为每晚不超过640元。",
+            "出差住宿标准是多少？",
+        ),
+    ],
+    ids=["English", "Chinese"],
+)
+def test_the_edition_in_force_is_found_behind_many_that_answer_more_plainly(office, title, old, new, question):
+    for year in range(YEAR - 14, YEAR + 1):
+        office.write(f"docs/{year}.md", f"# {title.format(year)}\n\n{new if year == YEAR else old.format(year % 100)}")
+    office.sync()
+    assert "640" in office.ask(question, "bo")["answer"]
+
+
 def test_an_amendment_leaves_other_subjects_alone(site):
     answer = site.ask("Where are bicycles kept?", "bo")["answer"]
     assert "shed" in answer

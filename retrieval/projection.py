@@ -59,9 +59,8 @@ def _access_tags(source: str, rights: str | None, readers: Sequence[str], owner:
     return {"source": source if rights is None else [f"{source}#", rights], "readers": list(readers), "owner": owner}
 
 
-def is_of_source(tags: Tags, source: str) -> bool:
-    tag = tags.get("source")
-    return f"{source}#" in tag if isinstance(tag, list) else tag == source
+def of_source(source: str) -> Where:
+    return {"source": [source, f"{source}#"]}
 
 
 def allowed_for(identity: Identity) -> Where:

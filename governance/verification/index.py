@@ -15,7 +15,7 @@ from catalog.store import Catalog
 from ragtrail.common import progress
 from ragtrail.common.errors import UnavailableError
 from retrieval.index import Index, Point, Tags, Where, point_ids
-from retrieval.projection import Projection, ServedChunk, is_of_source, served_chunks, tags_of
+from retrieval.projection import Projection, ServedChunk, of_source, served_chunks, tags_of
 
 _PROBES, _CANDIDATES, _DOCUMENTS_AT_ONCE = 50, 100, 100
 
@@ -52,9 +52,9 @@ def _point_faults(catalog: Catalog, index: Index, row: ActiveIndex, source: str 
     faults: Counter[str] = Counter()
     with catalog.lock(f"index {row.id}"):  # so that a sync can only add to the queue while we compare
         expected, queued = _expected(catalog, row, source)
-        for point, tags in index.scan():
+        for point, tags in index.scan(of_source(source) if source else None):
             wanted = expected.pop(point, None)
-            if point_ids.document(point) not in queued and (wanted or source is None or is_of_source(tags, source)):
+            if point_ids.document(point) not in queued:
                 faults.update(["surplus"] if wanted is None else ["wrongly tagged"] if wanted != tags else [])
     return faults + Counter("missing" for point in expected if point_ids.document(point) not in queued)
 

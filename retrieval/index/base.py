@@ -43,7 +43,7 @@ class Index(Protocol):
     def match(self, keywords: Sparse, where: Where, limit: int) -> Scores:
         """The keyword half of `search`."""
 
-    def scan(self) -> Iterator[tuple[str, Tags]]: ...
+    def scan(self, where: Where | None = None) -> Iterator[tuple[str, Tags]]: ...
 
     def points(self, where: Where) -> Iterator[Point]:
         """The matching points with their vectors, as stored."""

@@ -113,8 +113,7 @@ class EdgeIndex:
         self._counts.clear()
         if not self._term_file.path.exists():
             return nullcontext()
-        matching = map(base.point_id, self._scroll(as_filter(edge, where), with_vectors=False))
-        return self._terms.changing([*matching, *added], partial(_with_keywords, shard))
+        return self._terms.changing([*dict(self.scan(where)), *added], partial(_with_keywords, shard))
 
     def search(self, dense: "ndarray", keywords: Sparse, where: Where, limit: int) -> tuple[Scores, Scores]:
         with self._shard() as shard:
@@ -172,8 +171,9 @@ class EdgeIndex:
             self._counts[key, values] = shard.count(edge.CountRequest(exact=True, filter=having))
         return self._counts[key, values]
 
-    def scan(self) -> Iterator[tuple[str, Tags]]:
-        return ((base.point_id(each), each.payload or {}) for each in self._scroll(None, with_vectors=False))
+    def scan(self, where: Where | None = None) -> Iterator[tuple[str, Tags]]:
+        found = self._scroll(as_filter(edge, where) if where else None, with_vectors=False)
+        return ((base.point_id(each), each.payload or {}) for each in found)
 
     def points(self, where: Where) -> Iterator[Point]:
         return map(base.as_point, self._scroll(as_filter(edge, where), with_vectors=True))

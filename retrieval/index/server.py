@@ -109,8 +109,7 @@ class ServerIndex:
             self._call(self._client.set_payload, dict(tags), points=as_filter(models, where))
 
     def _changing(self, where: Where, added: Iterable[str] = ()) -> AbstractContextManager[None]:
-        matching = self._scroll(limit=5000, scroll_filter=as_filter(models, where), with_payload=False)
-        return self._terms.changing(chain(map(base.point_id, matching), added), self._with_keywords)
+        return self._terms.changing(chain((point for point, _ in self.scan(where)), added), self._with_keywords)
 
     def _with_keywords(self, ids: Collection[str]) -> Iterator[Point]:
         for group in in_groups((str(UUID(each)) for each in ids), 1000):
@@ -134,8 +133,9 @@ class ServerIndex:
         responses = self._call(self._client.query_batch_points, requests)
         return [{base.point_id(hit): hit.score for hit in response.points} for response in responses]
 
-    def scan(self) -> Iterator[tuple[str, Tags]]:
-        return ((base.point_id(each), each.payload or {}) for each in self._scroll(limit=5000))
+    def scan(self, where: Where | None = None) -> Iterator[tuple[str, Tags]]:
+        found = self._scroll(limit=5000, scroll_filter=as_filter(models, where) if where else None)
+        return ((base.point_id(each), each.payload or {}) for each in found)
 
     def points(self, where: Where) -> Iterator[Point]:
         return map(base.as_point, self._scroll(limit=500, scroll_filter=as_filter(models, where), with_vectors=True))

@@ -104,6 +104,7 @@ def test_replaces_retags_and_scans(index):
     index.optimise()
     expected = [point(2, document="a", version=2), point(3, document="b", readers=["group:hr"])]
     assert dict(index.scan()) == {each.id: each.tags for each in expected}
+    assert list(dict(index.scan({"readers": ["group:hr"]}))) == [name(3)]
     assert list(index.search(EAST, {}, {"readers": ["everyone"]}, 9)[0]) == [name(2)]
 
 

@@ -78,7 +78,7 @@ def _taken(catalog: Catalog, rules: Rules, root: str | None) -> tuple[_Reason, l
     A source also keeps the place from which it was last synced, so that a slip in its location gives nothing away.
     """
     last = {
-        (tenant, name): was for tenant, name, was in catalog.execute(sa.select(sources.c["tenant", "name", "place"]))
+        (tenant, name): was for tenant, name, was in catalog.execute(sa.select(*sources.c["tenant", "name", "place"]))
     }
     record = str(record_folder.root().resolve())
     taken, patterns = {place_digest(catalog, record): "ragtrail's record of erasures"}, []

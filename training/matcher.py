@@ -13,6 +13,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 RANK, BATCH, RATE = 16, 12, 8e-4
 FROZEN_LAYERS = 4
 FURTHEST = 48  # in tokens
+NEW_AGAIN = 2  # so many more times than the others, a new group is drawn
 
 
 def load(folder):
@@ -31,10 +32,10 @@ def load(folder):
     return model
 
 
-def losses(model, everything):
+def losses(model, everything, new):
     """A rewording must beat another question, and each score must say by itself which of the two it is."""
     alike = wordings.find_look_alikes(everything)
-    for batch in groups.batches(everything, BATCH):
+    for batch in groups.batches(everything + new * NEW_AGAIN, BATCH):
         triples = [map(wordings.as_typed, wordings.triple(group, random.choice(everything), alike)) for group in batch]
         logits = model([(asked, known) for known, *both in triples for asked in both]).view(len(batch), 2)
         truth = logits.new_tensor([1, 0]).expand_as(logits)
@@ -47,7 +48,8 @@ def train(options):
     model = load(options.model)
     if options.start:
         model.load(options.start)
-    model.learn(losses(model, wordings.read(options.data)), options.steps, RATE)
+    everything, new = wordings.read(sorted(options.data.glob("*.txt"))), wordings.read(options.new)
+    model.learn(losses(model, everything, new), options.steps, RATE)
     model.save(options.output, 1.0)
 
 
@@ -57,5 +59,6 @@ if __name__ == "__main__":
     parser.add_argument("output", type=Path)
     parser.add_argument("--data", type=Path, default=Path(__file__).with_name("wordings"))
     parser.add_argument("--start", type=Path, help="an adapter to train further")
+    parser.add_argument("--new", type=Path, nargs="+", default=[], help="the files of --data that it has not seen")
     parser.add_argument("--steps", type=int, default=600)
     train(parser.parse_args())

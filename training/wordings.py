@@ -15,15 +15,17 @@ PADDING = {
 NEAR_MISS, LOOK_ALIKE, UNRELATED, TWO_IN_ONE = 0.67, 0.22, 0.07, 0.04
 
 
-def read(folder):
+def read(files):
     """A group is a list of meanings, and a meaning a list of its wordings."""
-    blocks = (block for file in sorted(folder.glob("*.txt")) for block in file.read_text("utf-8").strip().split("\n\n"))
+    blocks = (block for file in files for block in file.read_text("utf-8").strip().split("\n\n"))
     return [[line.split(" | ") for line in block.splitlines()] for block in blocks]
 
 
 def as_typed(text):
-    """So that neither a capital, a question mark nor a slip tells the model anything."""
+    """So that neither a capital, a space, a question mark nor a slip tells the model anything."""
     language = "en" if text.isascii() else "zh"
+    if language == "zh" and random.random() < 0.5:
+        text = re.sub("(?<=[一-鿿]) (?=[一-鿿])", random.choice(["", "，"]), text)
     if random.random() < 0.3:
         text = text.lower().rstrip("?？")
     elif random.random() < 0.3 and text[-1] not in "?？":
@@ -50,7 +52,7 @@ def triple(group, other_group, alike):
     same = random.choice([each for each in own if each != known] if random.random() < 0.97 else own)
     rivals = [each for each in group if each is not own]
     near_miss = random.choice(rivals[0] if own is not group[0] and random.random() < 0.4 else random.choice(rivals))
-    unrelated = random.choice(random.choice([each for each in other_group if each is not own]))
+    unrelated = random.choice(random.choice([each for each in other_group if each != own]))
     others = [near_miss, random.choice(alike[own[0]]), unrelated, in_one(same, random.choice([near_miss, unrelated]))]
     return known, same, random.choices(others, [NEAR_MISS, LOOK_ALIKE, UNRELATED, TWO_IN_ONE])[0]
 

@@ -1,18 +1,23 @@
 """Whether a question asks the same as a known one.
 
-No embedder or reranker can tell: to them "sick leave" is as close to "annual leave" as "holiday" is. So the embedder
-only chooses what is worth judging, and the matcher, a model trained for this alone, decides.
+No embedder or reranker can tell: to them "sick leave" is as close to "annual leave" as "holiday" is. The matcher, a
+model trained for this alone, can, but trusts a question's form where it does not know the words. So all three count.
 """
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from agent.verified import words
+from agent.verified import weighing, words
+from agent.verified.vectors import QuestionVectors
+from agent.verified.weighing import Signals
 from catalog.store import Catalog
+from inference import models
 from inference.entailment import Entailment
-from ragtrail.common.text.scrubbed import EMPTY, ScrubbedText
+from ragtrail.common.text.scrubbed import EMPTY, ScrubbedText, derived, joined, rewritten
 from retrieval.model_text import embeddable
+from retrieval.wording import bridge
 from retrieval.wording.glossary import in_preferred_terms
 
 #: How many of the nearest known questions to offer `Judge.best`.
@@ -20,8 +25,11 @@ CANDIDATES = 3
 #: The least chances at which a verified answer is given, and two questions are one gap. See benchmarks/verified.py.
 SERVES, GROUPS = 0.85, 0.3
 #: Further questions are not worth loading the matcher. Each embedder has its own scale, so others have no such limit.
-_LEAST_COSINE = {"workplace-embedder-1": 0.62}
-_CLOSE_BEHIND = 0.05  # in cosines: a rival that the embedder cannot rule out
+_LEAST_CLOSENESS = {"workplace-embedder-1": 0.62}
+_CLOSE_BEHIND = 0.02  # in cosines: a rival that the embedder cannot rule out
+_FITTED_TO = ("workplace-embedder-1", "workplace-reranker-2")
+_BYTES_TO_EMBED = 240
+_TINY = 1e-9
 
 
 class Wording(NamedTuple):
@@ -40,29 +48,70 @@ class Candidate(NamedTuple):
 
 
 class Judge:
-    def __init__(self, catalog: Catalog, tenant: str, embedder: str) -> None:
-        """`embedder` names the model that the cosines are from."""
-        self._matcher, self._glossary = catalog.settings.models.matcher, catalog.settings.tenant(tenant).glossary
-        self._least_cosine = _LEAST_COSINE.get(embedder, -1.0)
+    def __init__(self, catalog: Catalog, tenant: str, embedder: QuestionVectors) -> None:
+        """`embedder` is the one that the cosines are from."""
+        self._models, self._glossary = catalog.settings.models, catalog.settings.tenant(tenant).glossary
+        self._embedder, self._least_closeness = embedder, _LEAST_CLOSENESS.get(embedder.name, -1.0)
 
     def best(self, asked: Wording, candidates: Sequence[Candidate], least: float) -> int | None:
         """The place of the likeliest candidate, if its chance reaches `least`."""
-        chances = self.chances(asked, candidates)
+        if (place := in_same_words(asked, candidates)) is not None:
+            return place
+        fitted = weighing.weights()
+        weights = fitted.with_answer if self._reads_answers(candidates) else fitted.matcher_alone
+        chances = {place: weighing.chance(each, weights) for place, each in self.signals(asked, candidates).items()}
         return max((place for place in chances if chances[place] >= least), key=chances.__getitem__, default=None)
 
-    def chances(self, asked: Wording, candidates: Sequence[Candidate]) -> dict[int, float]:
-        """Of being the same question, by the place of each that is worth judging. They come nearest first."""
-        for place, each in enumerate(candidates):
-            if _plain(each.question.text) == _plain(asked.text):
-                return {place: 1.0}
-        near = [each for each in candidates if each.cosine >= self._least_cosine and not _rule_out(asked, each)]
-        if not (rivals := [each for each in near if each.cosine >= near[0].cosine - _CLOSE_BEHIND]):
-            return {}
-        judged = Entailment(self._matcher).infer([(self._read(asked), self._read(each.question)) for each in rivals])
-        return {candidates.index(each): verdict.follows for each, verdict in zip(rivals, judged, strict=True)}
+    def signals(self, asked: Wording, candidates: Sequence[Candidate]) -> dict[int, Signals]:
+        """By the place of each candidate that is worth judging."""
+        question, reads_answers = self._read(asked.text), self._reads_answers(candidates)
+        cosines = self._closeness(question, candidates) if reads_answers else [each.cosine for each in candidates]
+        possible = {place: cosine for place, cosine in enumerate(cosines) if not _rule_out(asked, candidates[place])}
+        least = max(self._least_closeness, max(possible.values(), default=0.0) - _CLOSE_BEHIND)
+        return {
+            place: Signals(
+                self._sameness(question, candidates[place]),
+                self._irrelevance(question, candidates[place]) if reads_answers else 0.0,
+                cosine,
+            )
+            for place, cosine in possible.items()
+            if cosine >= least
+        }
 
-    def _read(self, question: Wording) -> str:
-        return in_preferred_terms(embeddable(question.text), self._glossary)
+    def _reads_answers(self, candidates: Sequence[Candidate]) -> bool:
+        """Other models have other scales than those that the weights were fitted to."""
+        return (self._embedder.name, self._models.reranker) == _FITTED_TO and any(each.answer for each in candidates)
+
+    def _closeness(self, question: ScrubbedText, candidates: Sequence[Candidate]) -> list[float]:
+        """The thesaurus and the answer bring words that link two questions which share none."""
+        texts = (rewritten(self._answered(each), _beginning) for each in candidates)
+        asked, *known = self._embedder.of([derived(bridge.guess(question), question), *texts])
+        return [(each.cosine + float(asked @ vector)) / 2 for each, vector in zip(candidates, known, strict=True)]
+
+    def _sameness(self, question: str, candidate: Candidate) -> float:
+        (verdict,) = Entailment(self._models.matcher).infer([(question, self._read(candidate.question.text))])
+        return math.log((verdict.follows + _TINY) / (1 - verdict.follows + _TINY))
+
+    def _irrelevance(self, question: str, candidate: Candidate) -> float:
+        (logit,) = models.reranker(self._models).scores(question, [self._answered(candidate)])
+        return max(-logit, 0.0)
+
+    def _answered(self, candidate: Candidate) -> ScrubbedText:
+        return self._read(joined("\n", (candidate.question.text, candidate.answer)))
+
+    def _read(self, text: ScrubbedText) -> ScrubbedText:
+        return derived(in_preferred_terms(embeddable(text), self._glossary), text)
+
+
+def in_same_words(asked: Wording, candidates: Sequence[Candidate]) -> int | None:
+    """The place of the first candidate that needs no judging."""
+    typed = _plain(asked.text)
+    return next((place for place, each in enumerate(candidates) if _plain(each.question.text) == typed), None)
+
+
+def _beginning(text: str) -> str:
+    """A long answer would drown its question."""
+    return text.encode()[:_BYTES_TO_EMBED].decode(errors="ignore")
 
 
 def _plain(text: str) -> list[str]:

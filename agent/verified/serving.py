@@ -63,7 +63,7 @@ def _best(catalog: Catalog, identity: Identity, asked: Wording, known: Sequence[
     near = vectors.nearest(vectors.unpacked(_up_to_date(catalog, embedder, known), len(vector)), vector, CANDIDATES)
     found = [(row, cosine) for number, cosine in near for row in stored.whole(catalog, known[number])]
     candidates = [candidate(catalog, row, cosine) for row, cosine in found]
-    place = Judge(catalog, identity.tenant, embedder.name).best(asked, candidates, SERVES)
+    place = Judge(catalog, identity.tenant, embedder).best(asked, candidates, SERVES)
     return None if place is None else found[place][0]
 
 

@@ -16,6 +16,9 @@ _OPPOSITES = (
     (r"\b(?:in|inside|within)\b|内", r"\boutside\b|以外|之外"),
     (r"\b(?:next|upcoming)\b|下一?[次个周]", r"\b(?:last|previous)\b|上一?[次个周]"),
 )
+_DURATION = re.compile(
+    r"(?<![\d,.])\d\d?[ -]?(?:(?:hour|day|week|month|year)s?\b|个?小时|天|周|个月|年|岁)", re.IGNORECASE
+)
 
 
 def are_opposed(first: str, second: str) -> bool:
@@ -32,6 +35,8 @@ def amounts(text: str) -> set[object]:
 
 
 def in_digits(text: str) -> set[object]:
+    """Without durations and ages, with which askers tell their own case of a general rule."""
+    text = _DURATION.sub(" ", text)
     return amounts(text) if re.search(r"\d", PLACEHOLDER.sub("", text)) else set()
 
 

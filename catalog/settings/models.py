@@ -46,7 +46,7 @@ class Models(Section):
     english_embedder: str = "sentence-transformers/all-MiniLM-L12-v2"
     names: str = "dslim/bert-base-NER"
     entailment: str = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
-    matcher: str = "workplace-matcher-2"
+    matcher: str = "workplace-matcher-3"
     chunk_tokens: int = Field(default=256, ge=32, le=512)
 
     @field_validator("embedder", "reranker", mode="before")

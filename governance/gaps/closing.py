@@ -67,7 +67,7 @@ def answered_by(catalog: Catalog, row: VerifiedAnswer) -> list[str]:
     ]
     if not (wordings := list(dict.fromkeys(each.question for each in asked))[:_WORDINGS]):
         return []
-    judge, least = matching.Judge(catalog, row.tenant, embedder.name), matching.SERVES
+    judge, least = matching.Judge(catalog, row.tenant, embedder), matching.SERVES
     served = {
         text
         for text, cosine in zip(wordings, embedder.of(wordings) @ vector, strict=True)

@@ -67,7 +67,7 @@ def _group(catalog: Catalog, tenant: str, embedder: QuestionVectors, waiting: Se
         return
     groups, embedded = known(catalog, tenant, embedder.model), embedder.of(list(by_wording))
     stored = np.vstack([vectors.unpacked([each.vector for each in groups], embedded.shape[1]), embedded])
-    judge = matching.Judge(catalog, tenant, embedder.name)
+    judge = matching.Judge(catalog, tenant, embedder)
     new, members = dict[ScrubbedText, Gap](), defaultdict[str, list[str]](list)
     for (question, answers), vector in zip(by_wording.items(), embedded, strict=True):
         near = vectors.nearest(stored[: len(groups)], vector, matching.CANDIDATES)

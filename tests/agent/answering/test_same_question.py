@@ -18,6 +18,11 @@ ANA, BO = "<PERSON_aaaaaa>", "<PERSON_bbbbbb>"
         ("Who signs orders over 2,000 euros?", "Who signs orders over 20,000 euros?", True),
         ("Who signs orders over 2,000 euros?", "Who signs orders under 2,000 euros?", True),
         ("Who signs orders?", "Who signs orders of 900 euros?", True),
+        ("How is severance calculated?", "been here 6 years, what severance do i get", False),
+        ("How large was the bonus?", "How large was the bonus in 2019?", True),
+        ("What do I get after 10 years?", "what do i get after 5 years", True),
+        ("年假有几天？", "工作12年了年假有几天", False),
+        ("年假有几天？", "2019年的年假有几天", True),
         ("两万元以上的订单谁签？", "20000以上的订单找谁签", False),
         ("两万元以上的订单谁签？", "两万元以下的订单谁签？", True),
         ("Who signs orders?", f"Who signs the orders of {BO}?", True),
@@ -34,13 +39,13 @@ def test_a_part_of_a_name_is_that_person_and_a_namesake_is_not(name, is_same):
     assert _rule_out(Wording(f"Who signs for {BO}?", {BO: name}), known) != is_same
 
 
-def is_served(folder, known, asked, settings=""):
+def is_served(folder, known, asked, settings="", answer="Ask at the front desk."):
     (folder / "ragtrail.yaml").write_text(f"sources: {{docs: {{location: ., owner: me}}}}\n{settings}")
     with Catalog(folder) as catalog:
         embedder = QuestionVectors(catalog)
         first, second = embedder.of([known, asked])
-        candidate = Candidate(Wording(known, {}), float(first @ second))
-        return Judge(catalog, "default", embedder.name).best(Wording(asked, {}), [candidate], SERVES) == 0
+        candidate = Candidate(Wording(known, {}), float(first @ second), answer)
+        return Judge(catalog, "default", embedder).best(Wording(asked, {}), [candidate], SERVES) == 0
 
 
 @pytest.mark.parametrize(
@@ -56,6 +61,31 @@ def is_served(folder, known, asked, settings=""):
 )
 def test_a_rewording_is_served_and_a_near_miss_is_not(tmp_path, known, asked, is_same):
     assert is_served(tmp_path, known, asked) == is_same
+
+
+@pytest.mark.parametrize(
+    ("known", "answer", "asked"),
+    [
+        ("When is payday?", "Salaries are paid on the 25th of each month.", "how soon do we pay vendors"),
+        ("每月几号发工资？", "每月十日发放，遇节假日提前。", "几月份涨工资"),
+    ],
+)
+def test_a_question_of_the_same_form_on_another_subject_is_not_served(tmp_path, known, answer, asked):
+    assert not is_served(tmp_path, known, asked, answer=answer)
+
+
+@pytest.mark.parametrize(
+    "answer", ["No.", "No. " + "The building's lease forbids it, and some of us are allergic. " * 40]
+)
+def test_the_shortest_answer_is_served_and_so_is_a_long_one(tmp_path, answer):
+    assert is_served(tmp_path, "Are pets permitted in the office?", "can i have a pet at the office", answer=answer)
+
+
+def test_the_matcher_decides_alone_without_an_answer_or_with_another_reranker(tmp_path):
+    known, unusable = "How do I borrow a projector?", "models: {reranker: acme/reranker@main}"
+    for options in ({"answer": ""}, {"settings": unusable}):
+        assert is_served(tmp_path, known, "whats the process for borrowing a projector", **options)
+        assert not is_served(tmp_path, known, "How do I return a projector?", **options)
 
 
 def test_the_matcher_is_not_loaded_for_the_same_words_or_another_subject(tmp_path):

@@ -2,8 +2,9 @@
 
 import pytest
 
-from agent.verified.matching import SERVES, Candidate, Judge, Wording, _rule_out
+from agent.verified.matching import _FITTED_TO, SERVES, Candidate, Judge, Wording, _rule_out
 from agent.verified.vectors import QuestionVectors
+from catalog.settings.models import Models
 from catalog.store import Catalog
 from ragtrail.common.errors import UsageError
 from retrieval.wording.glossary import in_preferred_terms
@@ -79,6 +80,10 @@ def test_a_question_of_the_same_form_on_another_subject_is_not_served(tmp_path, 
 )
 def test_the_shortest_answer_is_served_and_so_is_a_long_one(tmp_path, answer):
     assert is_served(tmp_path, "Are pets permitted in the office?", "can i have a pet at the office", answer=answer)
+
+
+def test_the_weights_were_fitted_to_the_default_models():
+    assert (Models().embedder, Models().reranker) == _FITTED_TO
 
 
 def test_the_matcher_decides_alone_without_an_answer_or_with_another_reranker(tmp_path):

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from catalog.schema.agents import Place
@@ -42,6 +42,11 @@ class Statement:
     @property
     def cells(self) -> list[str]:
         return re.split("; |\n", self.text)
+
+    @property
+    def columns(self) -> set[str]:
+        """The names of a row's cells, after the first."""
+        return {name for name, is_named, _ in (cell.partition(": ") for cell in self.cells[1:]) if is_named}
 
 
 def tokens(text: str) -> tuple[str, ...]:
@@ -99,9 +104,20 @@ class Revision:
         if old not in self._dropped:
             return old
         if old not in self._successors:
-            new = self._likest(old) or self._only_other(old)
+            new = self._rejoined(old) or self._likest(old) or self._only_other(old)
             self._successors[old] = old if new and _says_the_same(old, new) else new
         return self._successors[old]
+
+    def _rejoined(self, old: Statement) -> Statement | None:
+        """An edit anywhere in a wide table may move its cuts. A row's parts share their first cell and no column."""
+        if not old.is_row:
+            return None
+        rows = (each for each in self._new if each.is_row and each.section == old.section)
+        parts = [each for each in rows if each.cells[0] == old.cells[0] and each.columns & old.columns]
+        columns = [name for each in parts for name in each.columns]
+        if len(parts) < 2 or len(set(columns)) < len(columns):
+            return None
+        return replace(parts[0], text="; ".join([old.cells[0], *(cell for each in parts for cell in each.cells[1:])]))
 
     def _likest(self, old: Statement) -> Statement | None:
         """One in the same section comes first: the same sentence under another heading may be about something else."""

@@ -4,6 +4,7 @@ import pytest
 
 from catalog.audit import answers
 from governance.impact import comparing, due
+from governance.impact.statements import Revision, Statement
 
 TRAVEL = (
     "# Travel\n\n| City | Hotel |\n| --- | --- |\n| London | {} |\n| Paris | {} |\n\n## Taxis\n\nTaxis need a receipt."
@@ -75,6 +76,31 @@ def test_an_edit_reaches_the_owner_and_the_asker_and_only_when_it_touches_what_w
     edit(desk, 200)
     assert notices(desk) == [("restored", answer, "City: London; Hotel: 200")]
     assert desk.client("ana").outdated(with_read=True).total == 0 and desk.json("verify")["ok"]
+
+
+def test_a_row_of_a_wide_table_stands_when_an_edit_of_another_row_moves_the_cuts(office):
+    def write(remark, value=129):
+        rows = [["Model", *(f"c{at}" for at in range(44))], ["Heron", *range(100, 129), value, *range(130, 144)]]
+        rows.append(["Osprey", remark, *range(201, 244)])
+        office.write("docs/models.csv", "\n".join(",".join(map(str, row)) for row in rows))
+        office.sync()
+
+    write(200)
+    hits = [each for each in office.base.searcher.search(office.identity("bo"), "Heron", 9) if "129" in each.text]
+    answer = tell(office, "bo", "; ".join(["Model: Heron", *(f"c{at}: {100 + at}" for at in range(15, 30))]), hits)
+    write("to be measured again " * 30)
+    assert notices(office) == []
+    write("to be measured again " * 30, value=999)
+    [(kind, told, new)] = notices(office)
+    assert (kind, told) == ("changed", answer) and "c29: 999" in new
+
+
+def test_rows_that_share_their_first_cell_are_not_taken_for_parts_of_one():
+    def rows(*prices):
+        return [Statement(f"City: Paris; Kind: {kind}; Limit: {price}", is_row=True) for kind, price in prices]
+
+    old, new = rows(("hotel", 180), ("meals", 50)), rows(("hotel", 50), ("meals", 180))
+    assert Revision(old, new).successor(old[0]) in new
 
 
 def test_a_rename_is_no_change_and_later_edits_still_reach_the_asker(desk):

@@ -77,12 +77,12 @@ def _write_graph(network: Network, example: Encoding, graph: Path) -> None:
 def _without_words(network: Network) -> Iterator[np.ndarray]:
     """The word table is most of a model and is not tuned, yet each step of an export would copy it."""
     layer = network.transformer.get_input_embeddings()
-    words = layer.weight
-    layer.weight = torch.nn.Parameter(torch.rand(_STAND_IN_WORDS, words.shape[1]))
+    words, padding = layer.weight, layer.padding_idx  # that row may lie beyond the stand-in, and only training needs it
+    layer.weight, layer.padding_idx = torch.nn.Parameter(torch.rand(_STAND_IN_WORDS, words.shape[1])), None
     try:
         yield words.detach().numpy()
     finally:
-        layer.weight = words
+        layer.weight, layer.padding_idx = words, padding
 
 
 def _add_words(graph: Path, words: np.ndarray) -> None:

@@ -42,9 +42,10 @@ def test_a_model_that_cannot_be_exported_runs_on_torch_with_the_same_results(tas
 
     from inference.preparing import export
 
-    words = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "ten", "days", "of", "leave"]
+    words = ["[UNK]", "[CLS]", "[SEP]", "[MASK]", "ten", "days", "of", "leave", *map(str, range(2000)), "[PAD]"]
     config = transformers.BertConfig(
         vocab_size=len(words),
+        pad_token_id=len(words) - 1,  # at the end, as in ModernBERT and Qwen
         hidden_size=32,
         num_hidden_layers=1,
         num_attention_heads=2,

@@ -11,6 +11,7 @@ import os
 import re
 import secrets
 import shutil
+import sys
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from http.client import HTTPConnection, HTTPException
@@ -33,7 +34,9 @@ _FILE = Path(".ragtrail/server.json")
 _PATIENCE = 2
 _STOPPED = "The server stopped before it had finished; run the command again."
 _READ_BY_A_SYNC = re.compile(r"HOME|RAGTRAIL_(DEVICE|MODELS|DEBUG)|(HF|OPENAI|QDRANT|SSL_CERT)_\w+|\w+_(?i:PROXY)")
-_INSTALLATION = (__file__, Path(__file__).stat().st_mtime_ns)  # as loaded: a server may outlive an upgrade
+# As loaded: a server may outlive an upgrade, or the installing of an extra that a sync has asked for.
+_PACKAGES = {each for each in sys.path if each.endswith("-packages") and Path(each).is_dir()}
+_INSTALLATION = [(each, Path(each).stat().st_mtime_ns) for each in (__file__, *sorted(_PACKAGES))]
 
 
 class Announcement:

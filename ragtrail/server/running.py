@@ -33,7 +33,7 @@ class Server(uvicorn.Server):
         self.url = f"http://{f'[{host}]' if ':' in host else host}:{port}"
         self.service = Service(base)
         self.app = application(self.service)
-        self._stopped = threading.Event()
+        self._stopped = self.service.stopped
         self._kafka = kafka_relay(base)
         # An access log would hold document names, and forwarded addresses would let anyone pose as the proxy.
         options = uvicorn.Config(

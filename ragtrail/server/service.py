@@ -1,5 +1,6 @@
 """What all the routes of one server share."""
 
+import threading
 from functools import partial
 from typing import Annotated
 
@@ -23,6 +24,7 @@ class Service:
     def __init__(self, base: KnowledgeBase) -> None:
         self.host = host = Host(base)
         self.channels = ChannelHost(base)
+        self.stopped = threading.Event()
         self.searches = Lane("search", cores(), lambda: host.server.queue)
         workers = host.server.asks_at_once
         self.asks = Lane("ask", workers, lambda: host.server.queue, partial(self._share_of_asks, workers))

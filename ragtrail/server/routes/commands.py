@@ -61,7 +61,7 @@ async def _lines(work: streaming.Watched[None]) -> AsyncIterator[str]:
 
 
 class _Sync(logging.Handler):
-    """It stops as at Ctrl-C once its command has gone, and rests while people wait for answers."""
+    """It stops as at Ctrl-C once its command has gone or the server stops, and rests while people wait for answers."""
 
     def __init__(self, service: Service, client: Client, command: SyncCommand) -> None:
         super().__init__()
@@ -109,5 +109,5 @@ class _Sync(logging.Handler):
         while (service.asks.load or service.searches.load) and time.monotonic() < until:
             time.sleep(_GLANCE)
         self._thread.rested = time.monotonic()
-        if self.abandoned.is_set():
+        if self.abandoned.is_set() or service.stopped.is_set():
             raise KeyboardInterrupt

@@ -15,10 +15,12 @@ from pipelines.steps import scrubbing
 from ragtrail.api import forwarding
 from ragtrail.api.caller import Caller
 from ragtrail.common import progress, waiting
+from ragtrail.common.errors import UnavailableError
 from ragtrail.server.load.lanes import Sender
 from ragtrail.server.routes import commands
 from tests.office import COMMAND
 from tests.ragtrail.server.commands.test_forwarding import announcing
+from tests.serving import serving
 
 
 @pytest.fixture
@@ -104,6 +106,26 @@ def test_ctrl_c_stops_the_sync_in_the_server(site, new_page, monkeypatch):
     assert handed_over(site, "docs").batches[0].added == 1
 
 
+def test_a_server_that_stops_interrupts_the_sync_and_the_command_says_so(site, new_page, monkeypatch):
+    reading, went_on, fetch = threading.Event(), threading.Event(), scrubbing.fetch
+
+    def slowly(*arguments):
+        reading.set()
+        waiting.until(progress.checkpoint, 10)
+        went_on.set()
+        return fetch(*arguments)
+
+    with monkeypatch.context() as patch, announcing(site), ThreadPoolExecutor(1) as pool:
+        patch.setattr(scrubbing, "fetch", slowly)
+        with serving(site.office) as other:
+            other.server.config.timeout_graceful_shutdown = 5
+            sync = pool.submit(handed_over, other, "docs")
+            assert reading.wait(60)
+        assert not went_on.is_set()
+        with pytest.raises(UnavailableError, match="run the command again"):
+            sync.result(60)
+
+
 def test_a_sync_rests_while_a_question_is_under_way(site, monkeypatch):
     monkeypatch.setattr(commands, "_REST_FOR_WORK", 10**9)
     monkeypatch.setattr(commands, "_LONGEST_REST", 60)
@@ -127,6 +149,14 @@ def test_the_command_syncs_by_itself_where_the_server_would_see_something_else(s
         assert handed_over(site, "far") is None and handed_over(site) is None and handed_over(site, "docs")
         command, environment = [COMMAND, "sync", "named", "--dry-run"], site.office.environment | {"MENUS": tmp_path}
         assert "1 added" in subprocess.run(command, env=environment, capture_output=True, text=True).stdout
+
+
+def test_a_package_that_was_installed_since_the_server_started_makes_another_installation(tmp_path):
+    (packages := tmp_path / "site-packages").mkdir()
+    program = f"import sys; sys.path += [{str(packages)!r}]; import {forwarding.__name__} as f; print(f._INSTALLATION)"
+    before, unchanged = (subprocess.check_output([sys.executable, "-c", program]) for _ in range(2))
+    (packages / "rapidocr").mkdir()
+    assert before == unchanged != subprocess.check_output([sys.executable, "-c", program])
 
 
 def test_no_key_reaches_the_commands_route(site):

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from catalog.schema import metadata
 from ragtrail.common import waiting
-from ragtrail.common.errors import UnavailableError, UsageError
+from ragtrail.common.errors import UnavailableError, UsageError, install_hint
 
 _NO_TIMEOUTS = sa.text(
     "SELECT set_config(name, '0', true) FROM pg_settings "
@@ -36,7 +36,7 @@ def engine(url: str, options: dict[str, object]) -> sa.Engine:
     try:
         return sa.create_engine(f"postgresql+psycopg://{rest}", pool_pre_ping=True, **options)
     except ImportError:
-        raise UsageError("A catalog on PostgreSQL needs the `cluster` extra: pip install '.[cluster]'.") from None
+        raise UsageError(f"A catalog on PostgreSQL needs the `cluster` extra: {install_hint('cluster')}.") from None
 
 
 def try_lock(db: sa.Connection, number: int) -> bool:

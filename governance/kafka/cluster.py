@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 
 from catalog.settings.operations import Kafka
 from ragtrail.common.environment import concealed, expand
-from ragtrail.common.errors import UnavailableError, UsageError
+from ragtrail.common.errors import UnavailableError, UsageError, install_hint
 
 try:
     from confluent_kafka import (
@@ -19,7 +19,7 @@ try:
         TopicPartition,
     )
 except ImportError:
-    raise UsageError("The `kafka` settings need the `kafka` extra: pip install '.[kafka]'.") from None
+    raise UsageError(f"The `kafka` settings need the `kafka` extra: {install_hint('kafka')}.") from None
 
 __all__ = ["Cluster", "Consumer", "KafkaException", "Message", "Producer"]
 

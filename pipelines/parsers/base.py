@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from catalog.settings.sources import ReadLimits
+from ragtrail.common.errors import install_hint
 from ragtrail.common.text.grids import Grid
 
 
@@ -28,7 +29,7 @@ class UnreadableError(Exception):
 
 
 def missing_extra(extra: str) -> UnreadableError:
-    return UnreadableError(f"needs the {extra} extra: pip install '.[{extra}]'", retry=True)
+    return UnreadableError(f"needs the {extra} extra: {install_hint(extra)}", retry=True)
 
 
 def needs_password() -> UnreadableError:

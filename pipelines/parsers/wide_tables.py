@@ -18,7 +18,7 @@ def parts(labels: Sequence[str], rows: Sequence[Row]) -> list[list[int]]:
         return [whole]
     columns = list(zip(*map(texts_of, rows), strict=True))
     heads, cells = [width(label) + _BORDER for label in labels], list(map(_room_for, columns))
-    key = next(([at] for at in whole if 0 < sum(map(len, [labels[at], *columns[at]])) <= _WIDEST_KEY * len(rows)), [])
+    key = next(([at] for at in whole if _is_key(labels[at], columns[at])), [])
     runs: list[list[int]] = [[]]
     for column in (each for each in whole if each not in key):
         if runs[-1] and not _fits([*runs[-1], column], heads, cells):
@@ -37,6 +37,10 @@ def _is_wide(labels: Sequence[str], rows: Sequence[Row]) -> bool:
         or width(" | ".join(labels)) > _WIDEST_HEADER
         or any(width("".join(texts_of(row))) > _WIDEST_ROW for row in rows)
     )
+
+
+def _is_key(label: str, column: Sequence[str]) -> bool:
+    return any(column) and sum(map(len, [label, *column])) <= _WIDEST_KEY * len(column)
 
 
 def _room_for(column: Sequence[str]) -> int:

@@ -4,7 +4,7 @@ import re
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ragtrail.common.errors import UsageError
+from ragtrail.common.errors import UsageError, install_hint
 
 if TYPE_CHECKING:
     from pipelines.sources.connecting.contract import Connector
@@ -23,7 +23,7 @@ class Kind(NamedTuple):
         try:
             connector: type[Connector[Any]] = getattr(import_module(module), name)
         except ImportError as error:
-            fix = f"pip install '.[{self.extra}]'" if self.extra else f"install {error.name}"
+            fix = install_hint(self.extra) if self.extra else f"install {error.name}"
             raise UsageError(f"This kind of source needs a package that is not installed: {fix}") from None
         return connector
 

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Literal, Protocol
 
 from ragtrail.api.hosting.channels import ChannelSettings, Platform
-from ragtrail.common.errors import UsageError
+from ragtrail.common.errors import UsageError, install_hint
 
 #: Each channel's module and class, and the extra that it needs.
 _CHANNELS: dict[Platform, tuple[str, str, str]] = {
@@ -77,7 +77,7 @@ def load(platform: Platform, settings: ChannelSettings) -> Channel:
     try:
         channel: Channel = getattr(import_module(f"ragtrail.channels.{module}"), name)(settings)
     except ModuleNotFoundError:
-        raise UsageError(f"It needs the `{extra}` extra: pip install '.[{extra}]'.") from None
+        raise UsageError(f"It needs the `{extra}` extra: {install_hint(extra)}.") from None
     return channel
 
 

@@ -113,3 +113,8 @@ def logging_failure(message: str = "%s", level: int = logging.WARNING) -> Iterat
 
 class InvalidError(ValueError):
     """A value cannot be taken. The reason is stored and shown, so it quotes nothing but what was derived."""
+
+
+def install_hint(extra: str) -> str:
+    """ragtrail is not on PyPI, and in any other folder this command would install whatever project is there."""
+    return f"pip install '.[{extra}]' in ragtrail's clone"

@@ -7,7 +7,7 @@ limit on memory whole: no pipe, socket or shared memory can hold more.
 import errno
 from typing import BinaryIO
 
-from ragtrail.common.errors import UnavailableError
+from ragtrail.common.errors import UnavailableError, install_hint
 
 _ALLOWED = (
     *("execve", "arch_prctl", "set_tid_address", "set_robust_list", "rseq", "exit", "exit_group"),
@@ -25,7 +25,7 @@ def write_filter(file: BinaryIO) -> None:
         import pyseccomp as seccomp
     except (ImportError, RuntimeError):  # the second says that libseccomp is missing
         raise UnavailableError(
-            "The `python` tool needs libseccomp and the `sandbox` extra: pip install '.[sandbox]'."
+            f"The `python` tool needs libseccomp and the `sandbox` extra: {install_hint('sandbox')}."
         ) from None
     import fcntl
     import mmap

@@ -21,7 +21,7 @@ from catalog.store import Catalog
 from pipelines.orchestration.instance import configuration, named_history
 from pipelines.orchestration.supervisor.processes import ProcessGroup
 from ragtrail.common.environment import expand
-from ragtrail.common.errors import UnavailableError, UsageError
+from ragtrail.common.errors import UnavailableError, UsageError, install_hint
 
 HOST = "127.0.0.1"
 
@@ -103,7 +103,7 @@ def _check_ports(port: int, dagster_port: int) -> None:
 def _check_database(catalog: Catalog) -> None:
     if workers := catalog.settings.workers:
         if not find_spec("dagster_postgres"):
-            raise UsageError("Workers need the `cluster` extra: pip install '.[cluster]'.")
+            raise UsageError(f"Workers need the `cluster` extra: {install_hint('cluster')}.")
         try:
             with closing(Database(expand(workers.database), catalog.state)) as database:
                 database.engine.connect().close()

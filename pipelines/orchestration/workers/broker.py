@@ -16,7 +16,7 @@ import dagster as dg
 from catalog.settings import file
 from catalog.settings.operations import Workers
 from ragtrail.common.environment import expand, find_home
-from ragtrail.common.errors import UnavailableError, UsageError
+from ragtrail.common.errors import UnavailableError, UsageError, install_hint
 
 try:
     from celery import Celery
@@ -24,7 +24,7 @@ try:
     from dagster_celery import celery_executor
     from kombu.exceptions import OperationalError
 except ImportError:
-    raise UsageError("Workers need the `cluster` extra: pip install '.[cluster]'.") from None
+    raise UsageError(f"Workers need the `cluster` extra: {install_hint('cluster')}.") from None
 
 _MOST_TRIES = 3
 _QUEUE = "dagster"  # dagster-celery's default

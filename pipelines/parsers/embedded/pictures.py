@@ -18,6 +18,7 @@ from urllib.parse import unquote
 from catalog.settings.sources import ReadLimits
 from pipelines.parsers.structure import blocks
 from pipelines.parsers.structure.blocks import Block, Heading, Skipped
+from ragtrail.common.errors import install_hint
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -30,7 +31,7 @@ _MOST_RECENT = 256
 _FORMATS = ["PNG", "JPEG", "TIFF", "BMP", "DIB", "WEBP", "GIF"]
 _METAFILE = re.compile(rb"\xd7\xcd\xc6\x9a|[\x01\x02]\x00\x09\x00|\x01\x00\x00\x00.{36} EMF|VCLMTF|\x1f\x8b", re.S)
 
-_NO_OCR = Skipped("a picture was not read, which needs the ocr extra: pip install '.[ocr]'")
+_NO_OCR = Skipped(f"a picture was not read, which needs the ocr extra: {install_hint('ocr')}")
 _NO_TIME = Skipped("a picture was not read for lack of time; raise the source's limits.parse_time")
 _VECTOR = Skipped("a drawing in EMF or WMF was not read; save the file as a PDF to have it read")
 _BAD = Skipped("a picture is damaged, too large or of an unusual type, and was not read")

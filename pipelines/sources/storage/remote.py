@@ -13,7 +13,7 @@ from pipelines.parsers.dates import moment
 from pipelines.sources.base import Entry
 from pipelines.sources.location import shown
 from pipelines.sources.selection import LINK, SPECIAL, Selection, left_out
-from ragtrail.common.errors import UnavailableError, UsageError
+from ragtrail.common.errors import UnavailableError, UsageError, install_hint
 
 _Details = dict[str, Any]  # fsspec's description of a file or folder
 
@@ -58,7 +58,7 @@ class Remote:
         try:
             files, root = fsspec.url_to_fs(self._url, skip_instance_cache=True, use_listings_cache=False)
         except ImportError as error:
-            fix = "pip install '.[s3]'" if self.system in _S3 else str(error).partition("\n")[0]
+            fix = install_hint("s3") if self.system in _S3 else str(error).partition("\n")[0]
             raise UsageError(f"{self._location} needs a package that is not installed: {fix}") from None
         except ValueError:
             raise UsageError(

@@ -67,6 +67,12 @@ def test_each_value_is_in_a_chunk_with_its_name_and_key(count, suffix, columns, 
             assert any({f"k{row}_", f"c{column}_", f"v{row}_{column}_"} <= each for each in words)
 
 
+def test_an_empty_first_column_is_not_taken_for_the_key(count):
+    header, *body = table(60, 3)
+    chunks = indexed(count, [["remark", *header], *(["", *row] for row in body)], "csv")
+    assert all("k2_" in each for each in chunks if "v2_" in each)
+
+
 def test_as_many_values_make_about_as_many_chunks_in_a_wide_table_as_in_a_narrow_one(count):
     narrow, wide = (len(indexed(count, table(columns, 3000 // columns), "csv")) for columns in (10, 300))
     assert wide < 1.3 * narrow

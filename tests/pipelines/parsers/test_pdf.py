@@ -140,7 +140,9 @@ def test_without_ocr_the_scanned_pages_are_named(monkeypatch):
         monkeypatch.setattr(module, "has_ocr", lambda: False)
     scan = Image.new("L", (9, 9))
     parsed = formats.parse("a.pdf", pdf(scan, [(60, 200, "Typed.")], scan, scan), ReadLimits())
-    assert parsed.warning == "pages 1, 3-4 left unread: OCR needs the ocr extra: pip install '.[ocr]'"
+    assert parsed.warning.endswith(
+        "1, 3-4 left unread: OCR needs the ocr extra: pip install '.[ocr]' in ragtrail's clone"
+    )
     with pytest.raises(UnreadableError, match=r"page 1 .*\.\[ocr\]") as failure:
         formats.parse("a.pdf", pdf(scan), ReadLimits())
     assert failure.value.retry

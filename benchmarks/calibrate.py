@@ -33,9 +33,8 @@ def holds(question, text):
     return any(squeezed(each) in squeezed(text) for each in question["evidence"])
 
 
-def gathered(home, questions):
+def gathered(parts, questions):
     """Each question with its candidates."""
-    parts = Parts(home)
     identity = parts.access.operator(None)
     return [(each, ranking.search(parts.searcher, identity, each["text"], Steps()).candidates) for each in questions]
 
@@ -82,12 +81,13 @@ def main():
     arguments = parser.parse_args()
     runs = {}
     for home, path in arguments.set:
+        parts = Parts(home)
         for suffix, context in (
             ("", nullcontext()),
             (", no thesaurus", patch.object(thesaurus, "for_question", return_value=[])),
         ):
             with context:
-                runs[path.stem + suffix] = gathered(home, records(path))
+                runs[path.stem + suffix] = gathered(parts, records(path))
     weights = fit([pair for asked in runs.values() for pair in asked if not pair[0].get("held_out")])
     for name, asked in runs.items():
         held_out = [pair for pair in asked if pair[0].get("held_out")]

@@ -16,7 +16,7 @@ DEFAULTS = {
     "rerank": {"batch": 16, "steps": 600, "rate": 7e-4, "share": 1.0, "texts": 4},
 }
 TEMPERATURE = 0.03
-ARTICLE_TURNS = 3  # in each round of the questions: articles are few
+TURNS = {"articles": 8, "chatter": 15}  # in each round of the questions, since these are few
 
 
 def embedder_losses(model, everything, options):
@@ -45,14 +45,13 @@ def wrong_for(group, alike, everything):
 
 def reranker_losses(model, everything, options):
     """The answer must come first, and each logit must say by itself whether its text answers."""
-    questions = [(group, *question) for group in everything for question in group.questions]
-    questions += [each for each in questions if each[0].is_article] * (ARTICLE_TURNS - 1)
-    alike = look_alikes.find(everything)
+    questions = [(group, *question) for group in everything for question in group.questions * TURNS.get(group.kind, 1)]
+    alike = look_alikes.finder(everything)
     for batch in groups.batches(questions, options.batch):
         pairs = [
             (question, text)
             for group, question, answer in batch
-            for text in texts_for(group, answer, wrong_for(group, alike[group, question], everything), options.texts)
+            for text in texts_for(group, answer, wrong_for(group, alike(group, question), everything), options.texts)
         ]
         logits = model(pairs).view(len(batch), -1)
         truth = torch.zeros_like(logits)
@@ -66,6 +65,7 @@ def train(options):
     model = Model(options.model, options.task, options.rank)
     if options.start:
         model.load(options.start)
+    model.freeze(options.frozen)
     losses = embedder_losses if options.task == "embed" else reranker_losses
     model.learn(losses(model, groups.read(options.data), options), options.steps, options.rate)
     model.save(options.output, options.share)
@@ -79,6 +79,7 @@ def parse(arguments=None):
     parser.add_argument("output", type=Path)
     parser.add_argument("--data", type=Path, default=Path(__file__).with_name("questions"))
     parser.add_argument("--start", type=Path, help="an adapter to train further")
+    parser.add_argument("--frozen", type=int, default=0, help="so many lower layers stay as they are, which is quicker")
     parser.add_argument("--rank", type=int, default=16)
     for name, value in DEFAULTS["rerank"].items():
         parser.add_argument(f"--{name}", type=type(value))

@@ -9,7 +9,12 @@ class Group:
     heading: str
     passages: list = field(default_factory=list)
     questions: list = field(default_factory=list)  # each with the passage that answers it, or None
-    is_article: bool = False  # of an encyclopaedia: long paragraphs, on a subject that no other group has
+    kind: str = ""  # the end of its file's name
+
+    @property
+    def is_article(self):
+        """Of an encyclopaedia: long paragraphs, on a subject that no other group has."""
+        return self.kind == "articles"
 
     def excerpt(self, passages):
         """As `ask` may meet them: under their heading, or only under their document's title."""
@@ -35,7 +40,7 @@ def read(folder):
         for line in filter(None, file.read_text(encoding="utf-8").splitlines()):
             tag, _, text = line.partition(" ")
             if tag == "#":
-                groups.append(Group(text, is_article=file.stem.endswith("articles")))
+                groups.append(Group(text, kind=file.stem.rpartition("-")[2]))
             elif tag == "P":
                 groups[-1].passages.append(text)
             else:

@@ -9,6 +9,8 @@ from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+IS_HALVED = DEVICE == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)  # other CPUs emulate it slowly
+NUMBERS = torch.bfloat16 if IS_HALVED else torch.float32
 LONGEST, AT_ONCE = 320, 160 if DEVICE == "cuda" else 12
 
 
@@ -16,12 +18,12 @@ class Change(torch.nn.Module):
     def __init__(self, layer, rank):
         super().__init__()
         rows, columns = layer.weight.shape
-        self.layer = layer.to(torch.bfloat16)
+        self.layer = layer.to(NUMBERS)
         self.down = torch.nn.Parameter(torch.randn(min(rank, rows), columns, device=DEVICE) / columns**0.5)
         self.up = torch.nn.Parameter(torch.zeros(rows, min(rank, rows), device=DEVICE))
 
     def forward(self, inputs):
-        inputs = inputs.to(torch.bfloat16)
+        inputs = inputs.to(NUMBERS)
         return self.layer(inputs) + inputs @ self.down.T @ self.up.T
 
 
@@ -56,11 +58,14 @@ class Model:
         for at, row in enumerate(rows):
             ids[at, : len(row)] = row
         ids = torch.from_numpy(ids).to(DEVICE)
-        with torch.autocast(DEVICE, torch.bfloat16):
+        with torch.autocast(DEVICE, torch.bfloat16, enabled=IS_HALVED):
             output = self.network(input_ids=ids, attention_mask=ids != padding)
         if self.task == "embed":
             return torch.nn.functional.normalize(output.last_hidden_state[:, 0].float())
         return output.logits[:, 0].float()
+
+    def freeze(self, count):
+        self.network.base_model.encoder.layer[:count].requires_grad_(False)
 
     def learn(self, losses, steps, rate):
         """One step for each loss, at a rate that rises for a tenth of the steps and then falls to zero."""

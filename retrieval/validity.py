@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, time
+from functools import lru_cache
 
 import sqlalchemy as sa
 
@@ -17,6 +18,7 @@ from retrieval.wording.specifics import days
 
 # In characters. Such statements open a document, or close it, as Chinese regulations have them.
 _OPENING, _ENDING = 1500, 500
+_DOCUMENTS_KEPT = 2000
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -84,7 +86,7 @@ def of_documents(catalog: Catalog, passages: Iterable[Passage]) -> dict[str, Val
     ends = sa.func.substr(text, 1, _OPENING), sa.func.substr(text, sa.func.length(text) - _ENDING)
     query = sa.select(contents.c.id, *ends).where(contents.c.id.in_({each.content for each in wanted.values()}))
     texts = {content: f"{opening}\n{ending}" for content, opening, ending in catalog.execute(query)}
-    return {key: _read(each, texts.get(each.content, "")) for key, each in wanted.items()}
+    return {key: _read(texts.get(each.content, ""), file_title(each), _own_date(each)) for key, each in wanted.items()}
 
 
 def tells_of_itself(sentence: str) -> bool:
@@ -95,13 +97,17 @@ def file_title(passage: Passage) -> str:
     return re.sub(r"(?<!\d)[-_]|[-_](?!\d)", " ", passage.document.rpartition("/")[2].rsplit(".", 1)[0])
 
 
-def _read(passage: Passage, text: str) -> Validity:
+def _own_date(passage: Passage) -> date | None:
+    """A date of its own has no time of day, and a file's has."""
+    return passage.modified.date() if passage.modified.time() == time() else None
+
+
+@lru_cache(maxsize=_DOCUMENTS_KEPT)
+def _read(text: str, file: str, own_date: date | None) -> Validity:
     said = list(_statements(text))
-    title = said[0] if said and text.startswith("#") else file_title(passage)
-    names = PLACEHOLDER.sub(" ", f"{title}\n{file_title(passage)}")
+    title = said[0] if said and text.startswith("#") else file
+    names = PLACEHOLDER.sub(" ", f"{title}\n{file}")
     start, end = _day_after(_START, said), _day_after(_END, said)
-    # A date of its own has no time of day, and a file's has.
-    own_date = passage.modified.date() if passage.modified.time() == time() else None
     version = _VERSION.search(names)
     return Validity(
         title=title,

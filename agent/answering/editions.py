@@ -64,6 +64,10 @@ class Edition:
         """The words of its title and of its file's name, without dates."""
         return [_terms(undated(each)) for each in (self.validity.title, file_title(self.excerpt.passage))]
 
+    @cached_property
+    def body(self) -> set[str]:
+        return set(words(self.excerpt.passage.text))
+
     def changes(self, other: "Edition") -> bool:
         announces = self.validity.start is not None and bool(_CHANGE.search(self.excerpt.text))
         return announces or other.is_named_in(f"{self.validity.replaces}\n{self.validity.amends}")
@@ -136,7 +140,7 @@ def _are_editions(question: str, period: Period, best: Edition, other: Edition) 
         return is_relevant or len(asked & _terms(other.excerpt.text)) > 1
     if not is_relevant:
         return False
-    if _read_alike(asked, best.excerpt, other.excerpt):
+    if _read_alike(asked, best, other):
         return True
     mine, theirs = best.validity, other.validity
     is_series = best.names[0] == other.names[0] and (mine.dated, mine.version) != (theirs.dated, theirs.version)
@@ -153,12 +157,11 @@ def _has_subject(asked: set[str], best: Edition, other: Excerpt) -> bool:
     return all(2 * len(each & said) > len(each) for each in (section, subject) if each)
 
 
-def _read_alike(asked: set[str], one: Excerpt, other: Excerpt) -> bool:
+def _read_alike(asked: set[str], one: Edition, other: Edition) -> bool:
     """The policies for France and Spain are alike too, but there the question itself names the difference."""
-    passages = one.passage, other.passage
-    body, other_body = (set(words(each.text)) for each in passages)
-    if len(body & other_body) < NEAR * max(len(body), len(other_body), 1):
+    if len(one.body & other.body) < NEAR * max(len(one.body), len(other.body), 1):
         return False
+    passages = one.excerpt.passage, other.excerpt.passage
     mine, theirs = (_terms(each.display(f"{each.document} {each.heading} {each.text}")) for each in passages)
     return (mine ^ theirs).isdisjoint(asked)
 

@@ -12,6 +12,7 @@ _BYTES_TO_READ, _FIRST = 10_000, 4
 _SCORE_WEIGHT, _COSINE_WEIGHT = 0.5, 4.0
 # How far below the highest promise reading goes on, and how much less for each logit of the best among the first.
 _REACH, _REACH_PER_LOGIT = 0.8, 0.2
+_LEAST_REACH = 0.1  # special cases can fill the first places and answer well, with the general rule just behind them
 
 
 def having(specifics: Specifics, found: Sequence[Excerpt]) -> Sequence[Excerpt]:
@@ -40,7 +41,7 @@ def read(
     if not (ranked := _affordable(found, wording)):
         return []
     logits = scores([each.titled for each, _ in ranked[:_FIRST]])
-    least = ranked[0][1] - _REACH + _REACH_PER_LOGIT * max(logits)
+    least = ranked[0][1] - max(_REACH - _REACH_PER_LOGIT * max(logits), _LEAST_REACH)
     logits += scores([each.titled for each, promise in ranked[_FIRST:] if promise >= least])
     return [(each, logit) for (each, _), logit in zip(ranked, logits, strict=False)]
 

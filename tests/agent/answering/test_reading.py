@@ -26,6 +26,13 @@ def test_the_better_the_first_excerpts_answer_the_fewer_others_are_read():
     assert read(found[::-1], 2) == found[: counts[2]]
 
 
+def test_an_excerpt_nearly_as_promising_as_the_best_is_read_however_well_the_first_answer():
+    found = excerpts(8)
+    for each in found[:6]:
+        each.passage.score, each.passage.cosine = 1, 0.8
+    assert read(found, 9) == found[:6]
+
+
 def test_reading_is_bounded_and_meets_each_text_once():
     found = excerpts(20, size=1000)
     assert read(found * 2, -9) == found[:10]

@@ -27,6 +27,7 @@ class Signals(NamedTuple):
     unnamed: float  # the share of its proper names that the excerpt's passage lacks
     asked: float  # the logarithm of the question's whole weight: a long one is never mentioned in full
     is_personal: float  # it tells of the asker's own case, so its words are further from the rule's
+    is_reworded: float  # the documents have a term of their own for one of its words, so it is on their topics
     is_translated: float  # the excerpt is in the other language, so it can mention little
     bias: float = 1.0
 

@@ -152,9 +152,18 @@ def _origin(folder: Path) -> Origin:
     return Origin(*card.get("origin", (commit, commit)))
 
 
-def _exported(name: str, task: Task, label: str) -> Path:
+def is_prepared(name: str, task: Task) -> bool:
+    """Whether some revision of a model has been made ready on this machine."""
+    return _folder(name, task, revisions.split(name)[0]).exists()
+
+
+def _folder(name: str, task: Task, label: str) -> Path:
     key = hashlib.sha256(f"{label} {task} {_EXPORT_VERSION}".encode()).hexdigest()[:8]
-    folder = cache_folder() / f"{Path(revisions.split(name)[0]).name}-{key}"
+    return cache_folder() / f"{Path(revisions.split(name)[0]).name}-{key}"
+
+
+def _exported(name: str, task: Task, label: str) -> Path:
+    folder = _folder(name, task, label)
     if not folder.exists():
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{folder}.lock"):

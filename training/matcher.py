@@ -4,32 +4,15 @@ import argparse
 import random
 from pathlib import Path
 
+import entailing
 import groups
 import torch
 import wordings
-from low_rank import Model
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-RANK, BATCH, RATE = 16, 12, 8e-4
-FROZEN_LAYERS = 4
+BATCH, RATE = 12, 8e-4
 FURTHEST = 48  # in tokens
 NEW_AGAIN = 2  # so many more times than the others, a new group is drawn
-
-
-def load(folder):
-    """The entailment model, whose score is the log-odds that the second text follows from the first."""
-    model = Model(folder, "entail", RANK)
-    network, encoder = model.network, model.network.deberta.encoder
-    network.classifier.register_forward_hook(lambda _, __, logits: logits.float() - logits[:, 1:].logsumexp(1, True))
-    frozen = tuple(f"deberta.encoder.layer.{number}." for number in range(FROZEN_LAYERS))
-    for name in [each for each in model.changes if each.startswith(frozen)]:
-        network.set_submodule(name, model.changes.pop(name).layer)
-    # Questions are short, and most of the time would go into distances that never occur in them.
-    distances, middle = encoder.rel_embeddings.weight, encoder.position_buckets
-    distances.data = distances.data[middle - FURTHEST : middle + FURTHEST]
-    for layer in encoder.layer:
-        layer.attention.self.pos_ebd_size = FURTHEST
-    return model
 
 
 def losses(model, everything, new):
@@ -45,7 +28,7 @@ def losses(model, everything, new):
 def train(options):
     random.seed(options.steps)
     torch.manual_seed(0)
-    model = load(options.model)
+    model = entailing.load(options.model, "entailment", FURTHEST)
     if options.start:
         model.load(options.start)
     everything, new = wordings.read(sorted(options.data.glob("*.txt"))), wordings.read(options.new)

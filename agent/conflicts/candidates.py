@@ -1,105 +1,76 @@
-"""The cheap tests that two statements must pass before a model reads them."""
+"""The few statements that are worth the judge's time, among those that share words with a given one."""
 
-import re
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from agent.conflicts import clashes
-from agent.conflicts.claims import Claim, share, terms, weight
-from agent.conflicts.clashes import Clash
-from retrieval.validity import undated
+from agent.conflicts.claims import Claim, weight
 
 _A_WORD = 0.85  # the least that one weighs, in either language
-_LEAST_COVERED, _MUCH_COVERED, _WORDED_ALIKE = 0.4, 0.5, 0.75
+_LEAST_COVERED = 0.25
 _FORM = 3  # other values, in documents that are worded alike
-_AGREEING_FIGURE = 0.15  # what it adds to a likeness
-_GENRE = re.compile(
-    r"\b(?:polic(?:y|ies)|procedure|guide(?:line|book)?|handbook|manual|notice|memo|faq|note|rule|summary|overview"
-    r"|update|reminder|copy|draft|final|employee|staff|company|hr)s?\b"
-    r"|制度|办法|规定|政策|手册|通知|指南|须知|说明|问答|常见问题|备忘录?|管理|员工|公司"
-)
+_MOST = 4  # for one statement
+_SHORT = 3  # in words
 
 
 class Candidate(NamedTuple):
-    one: Claim  # the shorter
-    other: Claim
-    clash: Clash
+    promise: float  # above zero; the log-odds of a conflict by the words alone, plus a constant
+    claim: Claim
 
 
-def of(one: Claim, other: Claim) -> Candidate | None:
-    if weight(one.terms & other.terms) < _A_WORD or not (one.can_clash or other.can_clash):
-        return None
-    one, other = sorted((one, other), key=lambda each: (weight(each.terms), each.statement.text))
-    if not (clash := clashes.between(one, other)):
-        return None
-    rows = one.statement.is_row + other.statement.is_row
-    if rows and (rows > 1 or clash.difference != "figure"):  # rows differ from each other by design
-        return None
-    candidate = Candidate(one, other, clash)
-    return candidate if max(coverage(candidate)) >= _LEAST_COVERED and not _are_apart(candidate) else None
+def of(claim: Claim, passages: Iterable[Sequence[Claim]]) -> list[Candidate]:
+    """The most promising first. `passages` are those of other documents, the closest first."""
+    near = [(rank, other) for rank, some in enumerate(passages) for other in some if _are_comparable(claim, other)]
+    coverages = [_coverage(claim, other) for _, other in near]
+    best = max(map(sum, coverages), default=0)
+    found = [
+        Candidate(promise, other)
+        for (rank, other), coverage in zip(near, coverages, strict=True)
+        if max(coverage) >= _LEAST_COVERED
+        and (promise := _promise(claim, other, coverage, best, rank)) > 0
+        and _may_differ(claim, other)
+    ]
+    return [] if _is_form(claim, found) else sorted(found, key=lambda each: -each.promise)[:_MOST]
 
 
-def coverage(candidate: Candidate) -> tuple[float, float]:
-    """How much of each the other says too, leaving out that in which they differ."""
-    one, other, clash = candidate
-    return one.covered_by(other, clash.values[0]), other.covered_by(one, clash.values[1])
+def _are_comparable(one: Claim, other: Claim) -> bool:
+    """Rows differ from each other by design."""
+    are_rows = one.statement.is_row and other.statement.is_row
+    return one.is_chinese == other.is_chinese and not are_rows and weight(one.terms & other.terms) >= _A_WORD
 
 
-def own_names(one: Claim, other: Claim, differing: frozenset[str]) -> set[str]:
-    known = other.terms | other.surroundings | other.names.said | other.names.titled | differing
-    return {
-        each for each in one.names.said | one.names.titled if not (each in known or known >= (terms(each) or {each}))
-    }
+def _coverage(one: Claim, other: Claim) -> tuple[float, float]:
+    """How much of the shorter the longer says too, and the reverse."""
+    short, long = sorted((one, other), key=lambda each: weight(each.terms))
+    return short.covered_by(long), long.covered_by(short)
 
 
-def _are_apart(candidate: Candidate) -> bool:
-    """Whether they plainly hold for different places, people or things."""
-    one, other, clash = candidate
-    mine, theirs = one.names, other.names
-    is_local = (mine.places and theirs.places) or mine.is_for_a_place or theirs.is_for_a_place
-    if is_local and mine.places.isdisjoint(theirs.places) and clash.difference != "role":
-        return True
-    if min(coverage(candidate)) < _MUCH_COVERED:
+def _promise(one: Claim, other: Claim, coverage: tuple[float, float], best: float, rank: int) -> float:
+    """The weights were fitted on benchmarks/data/conflicts/tuning.txt."""
+    clash = 5.2 if one.figures_against(other) else 1.9 * (one.denies != other.denies)
+    behind = 4.6 * (best - sum(coverage)) + 0.7 * math.log1p(rank)
+    is_short = min(weight(one.terms), weight(other.terms)) < _SHORT
+    return 4.8 * coverage[0] + 2 * coverage[1] + clash - behind - 1.7 * is_short - 4
+
+
+def _may_differ(one: Claim, other: Claim) -> bool:
+    if _are_apart(one, other):
         return False
-    is_named = own_names(one, other, clash.values[0]) and own_names(other, one, clash.values[1])
-    has_subject = all(
-        each.is_for_some
-        and each.subject - values
-        and each.subject.isdisjoint(each.found_in(rival, rival.terms | rival.surroundings))
-        for each, rival, values in ((one, other, clash.values[0]), (other, one, clash.values[1]))
+    if differing := min(len(one.figures_against(other)), len(other.figures_against(one))):
+        return differing == 1  # of two, one is the condition of the other: these are tiers of one rule
+    if one.statement.is_row or other.statement.is_row:
+        return False
+    return (
+        one.denies != other.denies or min(weight(one.terms - other.terms), weight(other.terms - one.terms)) >= _A_WORD
     )
-    is_worded_alike = share(one.terms - one.subject, other.terms) >= _WORDED_ALIKE
-    return bool(is_named) or (is_worded_alike and has_subject) or _are_siblings(one, other)
 
 
-def _are_siblings(one: Claim, other: Claim) -> bool:
-    """Documents made on one pattern, each for a thing of its own: "Aurora warranty" and "Borealis warranty"."""
-    paths = [undated(each.headings.casefold()).split(" > ") for each in (one, other)]
-    if one.terms != other.terms or len(paths[0]) != len(paths[1]):
-        return False
-    is_patterned = any(weight(terms(mine) & terms(theirs)) >= _A_WORD for mine, theirs in zip(*paths, strict=True))
-    mine, theirs = (terms(_GENRE.sub(" ", " ".join(each))) - one.terms for each in paths)
-    return is_patterned and min(weight(mine - theirs), weight(theirs - mine)) >= _A_WORD
+def _are_apart(one: Claim, other: Claim) -> bool:
+    """Whether they are about different years, or different people. The judge does not see who those are."""
+    years = (any(each.measure == "year" for each in a.figures_beyond(b)) for a, b in ((one, other), (other, one)))
+    return all(years) or bool(one.people and other.people and one.people.isdisjoint(other.people))
 
 
-def is_form(found: Iterable[Candidate]) -> bool:
+def _is_form(claim: Claim, found: Iterable[Candidate]) -> bool:
     """Whether a statement's candidates show it to be a blank that each document fills in, as invoices do."""
-    alike = (each for each in found if each.one.terms == each.other.terms)
-    return len({claim.folded for each in alike for claim in each[:2]}) > _FORM
-
-
-def is_outdone(claim: Claim, partner: Claim, clash: Clash, rivals: Iterable[Claim]) -> bool:
-    """Whether the claim's document has a closer counterpart of the partner, such as the right tier of a rule."""
-    own = _likeness(claim, partner)
-    for rival in rivals:
-        if clash.difference == "figure" and not any(a.is_like(b) for a in rival.figures for b in partner.figures):
-            continue
-        is_closer = weight(rival.terms & partner.terms) >= _A_WORD and _likeness(rival, partner) > own
-        if is_closer and (not clashes.between(rival, partner) or clashes.between(rival, claim)):
-            return True
-    return False
-
-
-def _likeness(one: Claim, other: Claim) -> float:
-    agreeing = sum(any(map(each.agrees, other.figures)) for each in one.figures)
-    return one.covered_by(other) + other.covered_by(one) + _AGREEING_FIGURE * agreeing
+    return len({each.claim.folded for each in found if each.claim.terms == claim.terms} | {claim.folded}) > _FORM

@@ -1,13 +1,12 @@
-"""A statement, read for comparing: its figures, what it denies, whom or what it names, and its other words."""
+"""A statement, read for comparing: its figures, whether it denies something, and its other words."""
 
 import re
+import string
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from agent.conflicts import names, roles
 from agent.conflicts.figures import Figure, blanked, figures
 from ragtrail.common.text.characters import HAN, PLACEHOLDER, is_chinese
 from ragtrail.common.text.scripts import simplified_in_place
@@ -33,34 +32,13 @@ _DENIAL = re.compile(
       | 不(?:允许|可以|应[当该]|[得能可应准许予会再])? | 禁止 | 严禁 | 没有 | 无[需须法权] | 请?勿""",
     re.VERBOSE,
 )
-_CLAUSE_END = re.compile(r"[;:()]|,(?!\d)| - |\b(?=but\b|unless|because|if\b|when\b)")
-_SUBORDINATE = re.compile(r"\b(?:if|when|unless|where|whether|who|which|that|because|until)\b|如果|若|因为?")
-_QUALIFIES = re.compile(r"(?:^after|\bwith)(?: \w+){0,2} $|满$")
-_CHINESE_CONDITION = re.compile(r".*(?:的|时|情况下),")
-_DESCRIBES = re.compile(".{1,3}的")
-_FORBIDS = re.compile("不[得能可应准许允]|禁|严")
 _NO_ASSERTION = re.compile(r"(?:[?？:：]|^[^是]*的[；。;]?)$")
 _ENDS = re.compile(r"""[.!。！；;]["'”’)）_*]*$""")
-_BRACKETS = re.compile(r"\([^()]*\)")
-_OPENING = re.compile(
-    r"^(?:(?:if|when|once|before|after|for|on|in|during|while|unless)\b[^,]*,|yes,|note:|please|(?:为了?|另|此|默认|如|在|对|根据)[^,]{0,12},)"
-)
-_ANYONE = re.compile(
-    r"\b(?:everyone|employees?|staff|team members?|people|workers?|each|every|all)\b|[员职]工|劳动者|公司|(?:用人)?单位"
-)
-_HAS_SUBJECT = re.compile(r"\w+s |(?:[\w-]+ ){1,4}(?:is|are|ha(?:s|ve)|gets?|costs?|must|may|can|should|will)\b")
 _ADDRESS = re.compile(r"\w+://[!-~]+")
 _MODALS = re.compile(r"\b(?:must|shall|need|needs|also|all|each|every|per|please|allowed|permitted)\b")
 _PARTICLES = re.compile("[的了是在和或及与也都要把被为之其该等者就会]|可以|应当|允许|需要|必须|进行|按照?")
+_LOWER_CASE = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _SINGLE = re.compile(f"[{HAN}]")
-
-
-@dataclass(frozen=True)
-class Denial:
-    denied: frozenset[str]
-    subject: frozenset[str]
-    elsewhere: frozenset[str]  # the terms of the clauses that deny nothing
-    is_aside: bool  # it only says when, or for whom, the rule holds
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +48,13 @@ class Claim:
     headings: str
 
     @cached_property
+    def text(self) -> str:
+        return normalised(self.statement.text)
+
+    @cached_property
     def folded(self) -> str:
-        return _folded(self.statement.text)
+        """Its offsets are those of `text`."""
+        return self.text.translate(_LOWER_CASE)
 
     @cached_property
     def is_chinese(self) -> bool:
@@ -92,7 +75,7 @@ class Claim:
 
     @cached_property
     def surroundings(self) -> frozenset[str]:
-        return terms(_folded(f"{self.file}\n{self.headings}\n{self.statement.lead}"))
+        return terms(normalised(f"{self.file}\n{self.headings}\n{self.statement.lead}").casefold())
 
     @cached_property
     def synonyms(self) -> list[tuple[frozenset[str], list[frozenset[str]]]]:
@@ -105,65 +88,28 @@ class Claim:
         return found
 
     @cached_property
-    def asserted(self) -> frozenset[str]:
-        """Its terms outside the conditions under which it holds."""
-        clauses = _CLAUSE_END.split(_CHINESE_CONDITION.sub("", self.matter))
-        return terms(" ".join(_SUBORDINATE.split(each)[0] for each in clauses))
+    def people(self) -> frozenset[str]:
+        """The pseudonyms in it and in its headings."""
+        return frozenset(match[0] for match in PLACEHOLDER.finditer(f"{self.headings}\n{self.statement.text}"))
 
     @cached_property
-    def subject(self) -> frozenset[str]:
-        """The terms with which it opens, unless they stand for staff at large."""
-        opening = _ANYONE.sub(" ", _OPENING.sub("", self.matter.lstrip(" _*"))).lstrip()
-        return self.terms & terms(opening[:4] if self.is_chinese else next(filter(terms, opening.split()), ""))
+    def denies(self) -> bool:
+        return bool(_DENIAL.search(_BOUND.sub(" ", self.folded)))
 
-    @cached_property
-    def is_for_some(self) -> bool:
-        """Whether it opens with particular people or things, not with staff at large or an order."""
-        opening = _OPENING.sub("", self.matter.lstrip(" _*")).lstrip()
-        return bool(self.subject and not _ANYONE.match(opening) and (self.is_chinese or _HAS_SUBJECT.match(opening)))
+    def figures_beyond(self, other: "Claim") -> list[Figure]:
+        return [each for each in self.figures if not any(map(each.agrees, other.figures))]
 
-    @cached_property
-    def denials(self) -> list[Denial]:
-        text = _BOUND.sub(" ", _BRACKETS.sub(" ", blanked(self.folded, self.figures)))
-        condition = _CHINESE_CONDITION.match(text)
-        elsewhere = terms(" ".join(each for each in _CLAUSE_END.split(text) if not _DENIAL.search(each)))
-        found = []
-        for match in _DENIAL.finditer(text):
-            before, after = _CLAUSE_END.split(text[: match.start()])[-1], _CLAUSE_END.split(text[match.end() :])[0]
-            is_aside = _SUBORDINATE.search(before) or (condition and match.end() < condition.end())
-            is_aside = is_aside or (_DESCRIBES.match(after) and not _FORBIDS.match(match[0]))
-            denied = terms(after) if weight(terms(after)) >= 1 else terms(before + after)
-            found.append(Denial(denied, terms(before), elsewhere, bool(is_aside)))
-        return found
+    def figures_against(self, other: "Claim") -> list[Figure]:
+        """Those in whose place the other has another."""
+        theirs = other.figures_beyond(self)
+        return [each for each in self.figures_beyond(other) if any(map(each.is_like, theirs))]
 
-    @cached_property
-    def can_clash(self) -> bool:
-        return bool(self.figures or self.denials or self.roles)
-
-    @cached_property
-    def roles(self) -> dict[str, list[str]]:
-        """Who does what, and where: the names in each role."""
-        found = defaultdict(list)
-        for role, who in roles.of(self.folded):
-            is_name = self.is_chinese or role != roles.PLACE or terms(who.split()[0]) & self.names.said
-            if is_name and terms(_ANYONE.sub(" ", who)):
-                found[role].append(who)
-        return dict(found)
-
-    def is_in_condition(self, figure: Figure) -> bool:
-        if condition := _CHINESE_CONDITION.match(self.folded):
-            return figure.end <= condition.end()
-        before = _CLAUSE_END.split(self.folded[: figure.start])[-1]
-        return bool(_SUBORDINATE.search(before) or _QUALIFIES.search(before))
-
-    def covered_by(self, other: "Claim", without: frozenset[str] = frozenset()) -> float:
+    def covered_by(self, other: "Claim") -> float:
         """The share of its words that the other has. One that only stands around the other counts for less."""
-        said, around = (
-            self.found_in(other, each) - without for each in (other.terms, other.terms | other.surroundings)
-        )
-        return (_OWN_SHARE * weight(said) + (1 - _OWN_SHARE) * weight(around)) / max(weight(self.terms - without), 1)
+        said, around = (self._found_in(other, each) for each in (other.terms, other.terms | other.surroundings))
+        return (_OWN_SHARE * weight(said) + (1 - _OWN_SHARE) * weight(around)) / max(weight(self.terms), 1)
 
-    def found_in(self, other: "Claim", among: frozenset[str]) -> frozenset[str]:
+    def _found_in(self, other: "Claim", among: frozenset[str]) -> frozenset[str]:
         """Those of its terms that are `among` the other's, as they are or through the thesaurus."""
         found = set(self.terms & among)
         for phrase, alike in self.synonyms:
@@ -172,12 +118,6 @@ class Claim:
         for _, alike in other.synonyms:
             found.update(*(each for each in alike if each <= self.terms))
         return self.terms & found
-
-    @cached_property
-    def names(self) -> names.Names:
-        """Days and months have capitals too, but are figures."""
-        found = names.of(self.statement.text, self.file, self.headings)
-        return found._replace(said=found.said - (terms(self.folded) - self.terms))
 
 
 @lru_cache(maxsize=_PASSAGES_KEPT)
@@ -196,7 +136,7 @@ def _asserts(claim: Claim) -> bool:
     measures = {each.measure for each in claim.figures}
     if "year" in measures and (tells_of_itself(text) or not _ENDS.search(text)):  # a document's own dates
         return False
-    return bool(measures or claim.denials or _ENDS.search(text))
+    return bool(measures or claim.denies or _ENDS.search(text))
 
 
 def terms(text: str) -> frozenset[str]:
@@ -208,10 +148,5 @@ def weight(some: Iterable[str]) -> float:
     return sum(0.3 if _SINGLE.match(term) else 1 for term in some)
 
 
-def share(some: frozenset[str], among: frozenset[str]) -> float:
-    return weight(some & among) / weight(some) if some else 0.0
-
-
-def _folded(text: str) -> str:
-    text = unicodedata.normalize("NFKC", PLACEHOLDER.sub(" ", _ADDRESS.sub(" ", text))).casefold()
-    return simplified_in_place(text)
+def normalised(text: str) -> str:
+    return simplified_in_place(unicodedata.normalize("NFKC", PLACEHOLDER.sub(" ", _ADDRESS.sub(" ", text))))

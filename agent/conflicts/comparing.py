@@ -1,10 +1,9 @@
 """Comparing a passage's statements with those of the other documents. The keyword index names the few worth reading."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from agent.conflicts import candidates, judging
-from agent.conflicts.candidates import Candidate
 from agent.conflicts.claims import Claim, claims
 from catalog.access.identity import Identity
 from catalog.keys import Keys
@@ -27,11 +26,12 @@ class Located(NamedTuple):
 class Pair(NamedTuple):
     own: Located
     other: Located
-    candidate: Candidate
+    promise: float
 
     @property
     def difference(self) -> Difference:
-        return self.candidate.clash.difference
+        one, other = self.own.claim, self.other.claim
+        return "figure" if one.figures_against(other) else "opposite" if one.denies != other.denies else "other"
 
     def statements(self, keys: Keys) -> list[tuple[str, str]]:
         """Each side's document, and its statement's key."""
@@ -47,37 +47,30 @@ class Comparer:
 
     def conflicts(self, passage: Passage, partners: Mapping[str, Collection[str]] | None = None) -> list[Pair]:
         """`partners` has, by a statement's key, the documents in which it had a conflict before."""
-        settings = self._catalog.settings.models
-        pairs = self.candidates(passage, partners)
-        found = [each for each in pairs if judging.score(judging.signals(settings, each.candidate)) > 0]
+        return self.confirmed(self.candidates(passage, partners))
+
+    def confirmed(self, pairs: Iterable[Pair]) -> list[Pair]:
+        models = self._catalog.settings.models
+        found = [each for each in pairs if judging.is_conflict(models, each.own.claim, each.other.claim, each.promise)]
         validities = self._searcher.validities(side.passage for each in found for side in each[:2])
         ended = {document for document, each in validities.items() if each.has_ended(now().date())}
         return [each for each in found if ended.isdisjoint(side.passage.document_id for side in each[:2])]
 
     def candidates(self, passage: Passage, partners: Mapping[str, Collection[str]] | None = None) -> Iterator[Pair]:
         for own in _located(passage):
-            near = self._near(own)
-            if partners and (former := partners.get(own.claim.statement.key(self._catalog.keys))):
-                near |= self._near(own, former)
-            others = (
-                each for some in near.values() for each in some if each.passage.document_id != passage.document_id
-            )
-            found = [
-                Pair(own, each, candidate) for each in others if (candidate := candidates.of(own.claim, each.claim))
-            ]
-            if not candidates.is_form(each.candidate for each in found):
-                yield from (each for each in found if self._is_closest(each))
+            yield from self._pairs(own)
+            for former in partners.get(own.claim.statement.key(self._catalog.keys), ()) if partners else ():
+                yield from self._pairs(own, [former])
 
-    def _is_closest(self, pair: Pair) -> bool:
-        for side, partner in (pair[:2], pair[1::-1]):
-            near = self._near(partner, [side.passage.document_id])
-            rivals = [each.claim for some in (*near.values(), _located(side.passage)) for each in some]
-            if candidates.is_outdone(side.claim, partner.claim, pair.candidate.clash, rivals):
-                return False
-        return True
+    def _pairs(self, own: Located, documents: Collection[str] = ()) -> list[Pair]:
+        near = self._near(own, documents)
+        others = [some for some in near if some and some[0].passage.document_id != own.passage.document_id]
+        located = {each.claim: each for some in others for each in some}
+        found = candidates.of(own.claim, ([each.claim for each in some] for some in others))
+        return [Pair(own, located[each.claim], each.promise) for each in found]
 
-    def _near(self, located: Located, documents: Collection[str] = ()) -> dict[str, list[Located]]:
-        """The statements of the passages that share most of its words, by point."""
+    def _near(self, located: Located, documents: Collection[str]) -> list[list[Located]]:
+        """The statements of each passage that shares many of its words, the closest first."""
         limit = _OWN_NEIGHBOURS * len(documents) or _NEIGHBOURS
         points = self._searcher.matching(
             self._identity, derived(located.claim.matter, located.passage.text), limit, documents
@@ -85,7 +78,7 @@ class Comparer:
         if unread := [each for each in points if each not in self._read]:
             loaded = self._searcher.whole(self._identity, points=unread)
             self._read |= {each: _located(loaded[each]) if each in loaded else [] for each in unread}
-        return {each: self._read[each] for each in points}
+        return [self._read[each] for each in points]
 
 
 def _located(passage: Passage) -> list[Located]:

@@ -21,6 +21,7 @@ _MINUTES = {
     "months?|个月": 30 * 1440,
     "years?|周?年": 360 * 1440,
 }
+_PER_CENT = {"百分之": 1, "千分之": 0.1, "万分之": 0.01}
 _BYTES = {"ki?b": 2**10, "mi?b": 2**20, "gi?b?": 2**30, "ti?b": 2**40}
 _SCALES = [
     (re.compile(rf"\)?[ -]?(?:(?:\w+[ -])(?=days|weeks|hours|months))?(?:{unit})(?![a-z])"), measure, size)
@@ -29,7 +30,8 @@ _SCALES = [
 ]
 _N = rf"(?:{NUMBER.pattern})"
 _AMOUNT = re.compile(
-    rf"""(?P<before>百分之|[€£$¥] ?|\b(?:usd|eur|gbp|cad|cny|rmb|chf|aud) ?)?(?<![a-z0-9_.#/=^])(?:{_N} \((?=\d+\)))?"""
+    rf"""(?P<before>[百千万]分之|[€£$¥] ?|\b(?:usd|eur|gbp|cad|cny|rmb|chf|aud) ?)?"""
+    rf"""(?<![a-z0-9_.#/=^])(?:{_N} \((?=\d+\)))?"""
     rf"""(?P<low>{_N})(?: ?(?:-|–|~|to|至|到) ?(?:百分之|[€£$¥])?(?P<high>{_N}))?(?![.:/_]\d|\^)""",
     re.ASCII,
 )
@@ -52,6 +54,7 @@ _RATES = {
     "annually|yearly|按年": 360,
 }
 _YEAR = re.compile(r"(?<![\d$€£¥,.])(?:19|20)\d\d(?: ?年|(?= ?(?:[^\w ]|$))|(?<=\bin \d{4}))|[一二][〇零九].{2}年")
+_ARTICLE = re.compile(r"(?:(?<=\bwithin )|(?<=\bfor )|(?<=\bafter )|(?<=\bthan ))an?(?= )")
 _VAGUE = re.compile("one|[一百千万]")
 _FURTHEST_PERIODS = 32  # times: hours a week and years of service are both periods, but not of one thing
 
@@ -64,28 +67,23 @@ class Figure(NamedTuple):
     end: int
 
     def agrees(self, other: "Figure") -> bool:
-        is_same = self.measure == other.measure or all(each.measure.startswith("count") for each in (self, other))
+        is_same = self.measure == other.measure or self._counts_like(other)
         return is_same and self.low <= other.high and other.low <= self.high
 
     def is_like(self, other: "Figure") -> bool:
         """Whether one could stand in the other's place."""
         if self.measure == other.measure == "period":
             return max(self.low, other.low) <= _FURTHEST_PERIODS * min(self.high, other.high)
-        return self.measure == other.measure
+        return self.measure == other.measure or (self._counts_like(other) and "count" in (self.measure, other.measure))
 
-    @property
-    def counted(self) -> str:
-        return self.measure.partition("count of ")[2]
-
-    @property
-    def is_moment(self) -> bool:
-        return self.measure in {"day", "day of the month", "time", "weekday"}
+    def _counts_like(self, other: "Figure") -> bool:
+        return self.measure.startswith("count") and other.measure.startswith("count")
 
 
 def figures(text: str) -> list[Figure]:
     """`text` is in lower case and Simplified characters. The earlier readings take their digits from the later."""
     found: list[Figure] = []
-    for read in (_days, _years, _times, _weekdays, _rates, _amounts):
+    for read in (_days, _years, _times, _weekdays, _rates, _single_periods, _amounts):
         found += read(blanked(text, found))
     return found
 
@@ -148,6 +146,15 @@ def _rates(text: str) -> Iterator[Figure]:
             yield _point("rate", days, match)
 
 
+def _single_periods(text: str) -> Iterator[Figure]:
+    """Such as "within an hour". Elsewhere, "a week" mostly means each week."""
+    for match in _ARTICLE.finditer(text):
+        for pattern, measure, size in _SCALES:
+            if measure == "period" and (unit := pattern.match(text, match.end())):
+                yield Figure(measure, size, size, match.start(), unit.end())
+                break
+
+
 def _amounts(text: str) -> Iterator[Figure]:
     for match in _AMOUNT.finditer(text):
         if not _LABEL.search(text, 0, match.start()) and (measured := _measured(match)):
@@ -160,7 +167,7 @@ def _measured(match: re.Match[str]) -> tuple[str, float, int] | None:
     """What an amount measures, the size of its unit, and where that ends. None if it counts nothing, as in 一般."""
     text, end, number = match.string, match.end(), match["low"]
     if before := (match["before"] or "").strip():
-        return "share" if before == "百分之" else _money(before), 1, end
+        return ("share", _PER_CENT[before], end) if before in _PER_CENT else (_money(before), 1, end)
     for pattern, measure, size in _SCALES:
         if unit := pattern.match(text, end):
             return measure, size, unit.end()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from heapq import nlargest
 
 from agent.answering.draft import Draft
 from agent.answering.phrases import say
@@ -12,12 +13,15 @@ from catalog.access.identity import Identity
 from catalog.database import Connection
 from catalog.documents import comparisons, conflicts
 from catalog.schema.base import now
+from inference import runtime
 from ragtrail.common.text.scrubbed import phrase
 from retrieval import versions
 from retrieval.passages import Passage
 from retrieval.statements import statements, superseded
 
 _MOST_NAMED = 3
+# The judge is slow, so an answer gives it only the plainest clash of a passage. The full comparison reads the rest.
+_PLAIN = 5.0
 
 
 def added(task: Task, draft: Draft) -> Draft:
@@ -48,6 +52,8 @@ def _against(task: Task, cited: Sequence[Passage]) -> Iterator[tuple[int, Passag
             (n, each) for n, each in enumerate(cited, 1) if is_behind and not comparisons.is_clear(db, each.place)
         ]
     yield from known
+    if unchecked and not runtime.is_prepared(task.catalog.settings.models.judge, "entail"):
+        return  # no answer waits for a download
     for number, passage in unchecked:
         for pair in _compared_now(task, passage):
             yield from ((number, each) for each in _if_open(task, pair))
@@ -67,13 +73,18 @@ def _compared_now(task: Task, passage: Passage) -> list[Pair]:
     catalog = task.catalog
     comparer = Comparer(catalog, task.searcher, Identity.operator(catalog.settings, task.identity.tenant))
     if task.is_dry_run:
-        return comparer.conflicts(passage)
+        return _plain_conflict(comparer, passage)
     with catalog.write() as db:
         comparisons.begin_check(db, passage.place)
-    if not (found := comparer.conflicts(passage)):
+    if not (found := _plain_conflict(comparer, passage)):
         with catalog.write() as db:
             comparisons.note_clear(db, passage.place)
     return found
+
+
+def _plain_conflict(comparer: Comparer, passage: Passage) -> list[Pair]:
+    plain = [each for each in comparer.candidates(passage) if each.promise >= _PLAIN]
+    return comparer.confirmed(nlargest(1, plain, key=lambda each: each.promise))
 
 
 def _if_open(task: Task, pair: Pair) -> list[Passage]:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from ragtrail.common.errors import UsageError
 
 #: The newest revision, stated here so that an ordinary start need not import Alembic.
-HEAD = "0021"
+HEAD = "0022"
 
 
 def revision(db: sa.Connection) -> str | None:

@@ -1,4 +1,4 @@
-"""The models that embed, rerank, find names, check citations and match questions."""
+"""The models that embed, rerank, find names, check citations, match questions and judge conflicts."""
 
 import hashlib
 import json
@@ -47,6 +47,7 @@ class Models(Section):
     names: str = "dslim/bert-base-NER"
     entailment: str = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
     matcher: str = "workplace-matcher-3"
+    judge: str = "workplace-judge-1"
     chunk_tokens: int = Field(default=256, ge=32, le=512)
 
     @field_validator("embedder", "reranker", mode="before")

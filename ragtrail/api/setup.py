@@ -59,6 +59,7 @@ def fetch_models(folder: Folder = None) -> ReadyModels:
         ("tag", names.names),
         ("entail", names.entailment),
         ("entail", names.matcher),
+        ("entail", names.judge),
     ]
 
     def ready(name: str, task: runtime.Task) -> ReadyModel:

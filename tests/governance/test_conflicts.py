@@ -1,6 +1,13 @@
+from importlib import import_module
+
 import pytest
+import sqlalchemy as sa
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
 
 from agent.conflicts.comparing import Comparer
+from catalog.settings.models import Models
+from inference import runtime
 from ragtrail.common.errors import ForbiddenError, NotFoundError
 
 LEAVE = "# Leave\n\nEmployees get 22 days of annual leave each year. Sick leave needs a doctor's note.\n"
@@ -11,6 +18,7 @@ QUESTION = "How many days of annual leave do employees get?"
 
 @pytest.fixture
 def office(office):
+    runtime.prepare(Models().judge, "entail")
     office.source(rules=[{"path": "hr/**", "readers": ["group:hr", "user:cy"]}])
     office.write("docs/leave.md", LEAVE + PARKING)
     office.write("docs/hr/memo.md", MEMO)
@@ -102,6 +110,16 @@ def test_a_decision_can_be_undone_after_the_other_side_is_erased(office):
     assert office.client().conflicts().total == 0
 
 
+def test_an_upgrade_to_the_judge_compares_everything_again_and_keeps_decisions(office):
+    office.client().dismiss_conflict(only(office).id)
+    with office.catalog.write() as db, Operations.context(MigrationContext.configure(db)):
+        db.execute(sa.text("UPDATE conflicts SET difference = 'role'"))
+        import_module("catalog.migrations.versions.0022_judged_conflicts").upgrade()
+    assert office.client().conflicts(wait=False).uncompared == 2
+    assert office.client().conflicts().total == 0
+    assert only(office, decided=True).difference == "other"
+
+
 def test_an_edition_is_named_once(office):
     office.write("docs/hr/memo.md", "Welcome.")
     office.write("docs/leave.md", LEAVE.replace("# Leave", "# Leave 2020"))
@@ -113,8 +131,8 @@ def test_an_edition_is_named_once(office):
 
 
 def test_an_answer_compares_a_passage_without_conflicts_once_until_a_document_changes(office, monkeypatch):
-    compared, conflicts = [], Comparer.conflicts
-    monkeypatch.setattr(Comparer, "conflicts", lambda *given: compared.append(given[1].text) or conflicts(*given))
+    compared, candidates = [], Comparer.candidates
+    monkeypatch.setattr(Comparer, "candidates", lambda *given: compared.append(given[1].text) or candidates(*given))
     office.write("docs/hr/memo.md", "Welcome.")
     office.sync()
     for user in ("bo", "ana"):
@@ -123,6 +141,13 @@ def test_an_answer_compares_a_passage_without_conflicts_once_until_a_document_ch
     office.write("docs/hr/memo.md", MEMO)
     office.sync()
     assert "otherwise" not in office.ask(QUESTION, "bo")["answer"]
+    assert "otherwise" in office.ask(QUESTION, "ana")["answer"]
+
+
+def test_an_answer_does_not_fetch_the_judge(office, monkeypatch):
+    monkeypatch.setattr(runtime, "is_prepared", lambda *_: False)
+    assert "otherwise" not in office.ask(QUESTION, "ana")["answer"]
+    assert only(office).state == "open"
     assert "otherwise" in office.ask(QUESTION, "ana")["answer"]
 
 

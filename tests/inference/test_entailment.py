@@ -15,5 +15,6 @@ def test_the_exported_model_keeps_its_judgement():
     assert min(same.follows, opposite.contradicts) > 0.9
 
 
-def test_it_is_fetched_without_a_language_model_too_and_so_is_the_matcher(tmp_path):
-    assert {Models().entailment, Models().matcher} <= {each.model for each in fetch_models(tmp_path).models}
+def test_it_is_fetched_without_a_language_model_too_and_so_are_the_matcher_and_the_judge(tmp_path):
+    fetched = {each.model for each in fetch_models(tmp_path).models}
+    assert {Models().entailment, Models().matcher, Models().judge} <= fetched

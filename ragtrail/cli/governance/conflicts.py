@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 app = Commands()
 
-_DIFFERENCES = {"figure": "another figure", "opposite": "the opposite", "role": "another person or place"}
+_DIFFERENCES = {"figure": "another figure", "opposite": "the opposite", "other": "something else"}
 _OUTCOMES = {
     "superseded": "That statement is superseded, and is no longer quoted.",
     "dismissed": "The pair is dismissed, and both statements stay.",

@@ -7,7 +7,7 @@ from pydantic import Field
 from ragtrail.results import Result, Time
 from ragtrail.results.questions import Passage
 
-Difference = Literal["figure", "opposite", "role"]
+Difference = Literal["figure", "opposite", "other"]
 ConflictState = Literal["open", "superseded", "dismissed"]
 
 
@@ -22,7 +22,7 @@ class ConflictingPassage(Passage):
 
 class Conflict(Result):
     id: str
-    difference: Difference = Field(description="Another amount or time; yes against no; or another person or place.")
+    difference: Difference = Field(description="Another amount or time; yes against no; or anything else.")
     state: ConflictState
     changed: Time = Field(description="When it was found, or last decided.")
     passages: list[ConflictingPassage] = Field(description="Two, unless the one that superseded the other is gone.")

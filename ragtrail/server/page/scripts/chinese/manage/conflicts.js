@@ -12,7 +12,7 @@ export default {
   "Which conflicts": "显示哪些冲突",
   "These give different figures": "两处的数字不同",
   "These say the opposite": "两处的说法相反",
-  "These name different people or places": "两处的负责人或地点不同",
+  "These say different things": "两处的说法不同",
   "Marked as superseded.": "已标为被取代。",
   "Both are right": "两处都对",
   "Both stay in answers.": "两处都会继续用于回答。",

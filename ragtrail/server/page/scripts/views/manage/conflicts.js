@@ -57,7 +57,7 @@ function card(me, conflict, changed) {
   }
 
   const { passages, state } = conflict;
-  const title = { figure: t("These give different figures"), opposite: t("These say the opposite"), role: t("These name different people or places") };
+  const title = { figure: t("These give different figures"), opposite: t("These say the opposite"), other: t("These say different things") };
   const supersede = (passage) => decide("supersede", t("Marked as superseded."), { side: passage.side });
   const mayUndo = passages.some((each) => each.may_decide && (each.superseded || state === "dismissed"));
   const actions = state === "open"

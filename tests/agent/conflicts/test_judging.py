@@ -1,13 +1,18 @@
 import pytest
 
-from agent.conflicts import candidates
+from agent.conflicts import candidates, judging
 from agent.conflicts.claims import claims
+from agent.conflicts.comparing import Located, Pair
+from catalog.settings.models import Models
 
 
 def difference(one, other, titles=("Handbook", "Memo")):
     mine, theirs = (claims(text, 0, "file", title) for text, title in zip((one, other), titles, strict=True))
-    found = (candidates.of(each, rival) for each in mine for rival in theirs)
-    return next((each.clash.difference for each in found if each), None)
+    for claim in mine:
+        for promise, rival in candidates.of(claim, [theirs]):
+            if judging.is_conflict(Models().judge, claim, rival, promise):
+                return Pair(Located(None, claim), Located(None, rival), promise).difference
+    return None
 
 
 @pytest.mark.parametrize(
@@ -25,9 +30,16 @@ def difference(one, other, titles=("Handbook", "Memo")):
         ("opposite", "公司的停车场不收费。", "公司的停车场是要收费的。"),
         ("opposite", "Dogs are not allowed in the office.", "You may bring dogs to the office."),
         ("opposite", "年假不得跨年结转。", "年假可以跨年结转。"),
-        ("role", "Overtime must be approved by your manager.", "Overtime must be approved by the finance director."),
-        ("role", "加班须经部门经理批准。", "加班须经财务总监批准。"),
+        ("other", "Overtime must be approved by your manager.", "Overtime must be approved by the finance director."),
+        ("other", "加班须经部门经理批准。", "加班须经财务总监批准。"),
+        ("figure", "Return a missed call within an hour.", "Return a missed call within three hours."),
+        ("figure", "迟交租金的，每天加收万分之五的违约金。", "迟交租金的，每天加收千分之一的违约金。"),
+        ("other", "A helmet is required in the yard.", "A helmet is optional in the yard."),
+        (None, "<PERSON_abcdef> has 22 days of leave left.", "<PERSON_ghijkl> has 27 days of leave left."),
         (None, "Hand in receipts within two weeks.", "Hand in receipts within 14 days."),
+        (None, "Employees get 22 days of annual leave.", "Employees get 10 days of sick leave."),
+        (None, "Staff are entitled to 25 days of annual leave a year.", "Staff are entitled to 6 days of sick leave a year."),
+        (None, "员工每年享有十五天年假。", "员工每年享有十天病假。"),
         (None, "A review takes 4 to 6 weeks.", "A review takes 5 weeks."),
         (None, "Dogs are not allowed in the office.", "Dogs are prohibited in the office."),
         (None, "Meals may cost no more than $50.", "Meals may cost $50."),
@@ -47,7 +59,7 @@ def difference(one, other, titles=("Handbook", "Memo")):
         (None, "本办法自2020年1月1日起施行。", "本办法自2020年5月1日起施行。"),
     ],
 )
-def test_statements_clash_only_where_both_cannot_hold(expected, one, other):
+def test_statements_conflict_only_where_both_cannot_hold(expected, one, other):
     assert difference(one, other) == difference(other, one) == expected
 
 

@@ -27,7 +27,7 @@ SERVES, GROUPS = 0.85, 0.3
 #: Further questions are not worth loading the matcher. Each embedder has its own scale, so others have no such limit.
 _LEAST_CLOSENESS = {"workplace-embedder-1": 0.62}
 _CLOSE_BEHIND = 0.02  # in cosines: a rival that the embedder cannot rule out
-_FITTED_TO = ("workplace-embedder-1", "workplace-reranker-3")
+_FITTED_TO = ("workplace-embedder-1", "workplace-reranker-4")
 _BYTES_TO_EMBED = 240
 _TINY = 1e-9
 

@@ -42,7 +42,7 @@ class RemoteRerankerSettings(RemoteModel):
 
 class Models(Section):
     embedder: str | RemoteEmbedderSettings = "workplace-embedder-1"
-    reranker: str | RemoteRerankerSettings = "workplace-reranker-3"
+    reranker: str | RemoteRerankerSettings = "workplace-reranker-4"
     english_embedder: str = "sentence-transformers/all-MiniLM-L12-v2"
     names: str = "dslim/bert-base-NER"
     entailment: str = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"

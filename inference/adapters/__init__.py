@@ -9,7 +9,7 @@ _BASES = {
     "workplace-embedder-1": "ibm-granite/granite-embedding-107m-multilingual",
     "workplace-judge-1": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
     "workplace-matcher-3": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
-    "workplace-reranker-3": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    "workplace-reranker-4": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
 }
 
 

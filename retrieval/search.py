@@ -106,7 +106,8 @@ class Searcher:
         self, identity: Identity, wordings: Sequence[str], texts: Sequence[ScrubbedText]
     ) -> dict[str, float]:
         """The same by the English embedder."""
-        return self._cosines(self._catalog.settings.models.english_embedder, None, identity, wordings, texts)
+        model = self._catalog.settings.models.english_embedder
+        return self._cosines(model, None, identity, wordings, texts) if texts else {}
 
     def _cosines(
         self,

@@ -18,12 +18,14 @@ WEIGHTS = Path(__file__).with_suffix(".json")
 class Signals(NamedTuple):
     """A lead is a cosine above the mean of the hits' cosines. A lag is the distance behind the best excerpt."""
 
-    relevance: float  # the reranker's logit for the question, with the documents' terms
+    relevance: float  # the reranker's logit for the question in plain form, as it was trained on such
     passage_lead: float
     sentence_lead: float  # of the best sentence, which a long excerpt would dilute
-    english_lag: float  # by the English embedder, which knows more everyday words
-    is_english: float  # both are in English, or else there is no such lag
+    english_cosine: float  # by the English embedder, which knows more everyday words
+    english_lag: float  # by the same
+    is_english: float  # both are in English, or else those two are zero
     mentioned: float  # the share of the question's concepts, by weight
+    in_title: float  # the share that the document's name and the headings mention
     unnamed: float  # the share of its proper names that the excerpt's passage lacks
     asked: float  # the logarithm of the question's whole weight: a long one is never mentioned in full
     is_personal: float  # it tells of the asker's own case, so its words are further from the rule's

@@ -49,7 +49,8 @@ def search(
     """
     with steps.step("search") as step:
         wording = _worded(searcher, identity, question, also)
-        hits = searcher.search(identity, wording.expanded, weighing.HITS, also)
+        first, *others = wording.forms
+        hits = searcher.search(identity, first, weighing.HITS, [*others, *also])
         step["hits"] = len(hits)
     with steps.step("rerank"):
         nearby = searcher.neighbours(identity, hits)
@@ -66,7 +67,7 @@ def _worded(searcher: Searcher, identity: Identity, question: str, also: Sequenc
     may_reword = searcher.may_reword(identity, question)
     sample = searcher.search(identity, bridge.guess(question) if may_reword else question, bridge.SAMPLE, also)
     wording = bridge.bridged(question, sample, searcher.glossary(identity))
-    return wording if may_reword else replace(wording, corrected=question, expanded=question)
+    return wording if may_reword else replace(wording, corrected=question, plain=question, expanded=question)
 
 
 def _edition(
@@ -85,7 +86,7 @@ def _edition(
     outside = (each for each in others if each.lines not in weighed)
     if more := editions.possible(question, best, outside, validities, today):
         passages = [line.passage for each in more for line in each.lines]
-        logits = searcher.reranking(identity, wording.expanded, passages).scores([each.titled for each in more])
+        logits = searcher.reranking(identity, wording.plain, passages).scores([each.titled for each in more])
         field += sorted(zip(more, logits, strict=True), key=lambda pair: -pair[1])
     return editions.choose(question, field, validities, today)
 

@@ -35,23 +35,26 @@ def weighed(
         return []
     least = _standing(*field[0]) - _IN_CONTENTION
     contenders = [each for each, logit in field[:_CONTENDERS] if _standing(each, logit) >= least]
-    wordings, usual = [wording.expanded, *also], _usual_cosine(hits)
+    wordings, usual = [*wording.forms, *also], _usual_cosine(hits)
     sentences = _best_sentences(searcher, identity, wordings, contenders)
     is_in_chinese = is_chinese(wording.corrected)
     in_english = [each for each in contenders if not is_in_chinese and not is_chinese(each.titled)]
-    english = _english_lags(searcher, identity, wordings, in_english)
+    english = searcher.english_similarities(identity, wordings, [each.titled for each in in_english])
 
     def signals(excerpt: Excerpt, logit: float) -> Signals:
         """One that is out of contention counts as the worst of those that were measured."""
         passage, is_translated = excerpt.passage, is_chinese(excerpt.text) != is_in_chinese
         is_english = not is_in_chinese and not is_translated
+        cosine = english.get(excerpt.titled, min(english.values(), default=0))
         return Signals(
             relevance=logit,
             passage_lead=passage.cosine - usual,
             sentence_lead=sentences.get(excerpt.titled, min(sentences.values())) - usual,
-            english_lag=is_english * english.get(excerpt.titled, min(english.values(), default=0)),
+            english_cosine=is_english * cosine,
+            english_lag=is_english * (cosine - max(english.values(), default=0)),
             is_english=is_english,
             mentioned=reading.mentioned(wording, excerpt),
+            in_title=wording.share_in(passage.restored(f"{passage.document}\n{passage.heading}")),
             unnamed=unnamed(
                 wording.corrected, passage.restored(f"{passage.document}\n{excerpt.titled}\n{passage.text}")
             ),
@@ -69,11 +72,11 @@ def _finalists(
 ) -> list[tuple[Excerpt, float]]:
     """With their logits, best first. Other wordings only compare them: a guess must not make any seem relevant."""
     passages = [line.passage for each in found for line in each.lines]
-    read = reading.read(found, wording, searcher.reranking(identity, wording.expanded, passages).scores)
+    read = reading.read(found, wording, searcher.reranking(identity, wording.plain, passages).scores)
     field = sorted(read, key=lambda pair: -_standing(*pair))[:_FINALISTS]
     if not (also and field):
         return field
-    logits = searcher.reranking(identity, wording.expanded, passages, also).scores([each.titled for each, _ in field])
+    logits = searcher.reranking(identity, wording.plain, passages, also).scores([each.titled for each, _ in field])
     shift = max(logit for _, logit in field) - max(logits)
     compared = ((each, logit + shift) for (each, _), logit in zip(field, logits, strict=True))
     return sorted(compared, key=lambda pair: -_standing(*pair))
@@ -94,12 +97,3 @@ def _best_sentences(
 ) -> dict[str, float]:
     cosines = searcher.similarities(identity, wordings, [text for each in excerpts for text in each.sentences])
     return {each.titled: max(cosines[text] for text in each.sentences) for each in excerpts}
-
-
-def _english_lags(
-    searcher: Searcher, identity: Identity, wordings: Sequence[str], excerpts: Sequence[Excerpt]
-) -> dict[str, float]:
-    if len(excerpts) < 2:
-        return {}
-    cosines = searcher.english_similarities(identity, wordings, [each.titled for each in excerpts])
-    return {text: cosine - max(cosines.values()) for text, cosine in cosines.items()}

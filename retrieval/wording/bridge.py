@@ -7,7 +7,7 @@ question, so a forbidden document's words can change nothing.
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -41,8 +41,14 @@ class Concept(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Wording:
     corrected: str  # without slips, in Simplified characters
-    expanded: str  # the same, with the documents' terms in brackets after the asker's
+    plain: str  # the same, with what the glossary and the documents' abbreviations mean, in brackets
+    expanded: str  # with the thesaurus's terms too, which find more but may be of another sense of a word
     concepts: Sequence[Concept]
+
+    @property
+    def forms(self) -> list[str]:
+        """What to search for."""
+        return list(dict.fromkeys((self.expanded, self.plain)))
 
     @property
     def weight(self) -> float:
@@ -75,7 +81,8 @@ def bridged(question: str, sample: Sequence[Passage], glossary: Glossary) -> Wor
     keys = [phrases.key(text) for text in texts]
     groups = [(term, *others) for term, others in glossary.items()]
     groups += (pair for text in texts for pair in thesaurus.abbreviations_in(text))
-    sources = [thesaurus.of_groups((group, ()) for group in groups), *thesaurus.for_question(question)]
+    defined = thesaurus.of_groups((group, ()) for group in groups)
+    sources = [defined, *thesaurus.for_question(question)]
     counts = Counter(token for key in keys for token in key.split())
     names = phrases.key(" ".join(value for each in sample for value in each.originals.values()))
 
@@ -84,14 +91,20 @@ def bridged(question: str, sample: Sequence[Passage], glossary: Glossary) -> Wor
 
     text = spelling.corrected(simplified(question), commonness, lambda word: phrases.key(word) in names)
     text = specifics.with_codes_as_in(text, "\n".join(texts))
-    known = [
-        each._replace(synonyms=[term for term in each.synonyms if _frequency([phrases.key(term)], keys)])
-        for each in _known_phrases(text, sources)
-    ]
+    known = _in_use(_known_phrases(text, sources), keys)
     concepts = [
         Concept(each, math.log((SAMPLE + 1) / (_frequency(each, keys) + 0.5))) for each in _concepts(text, known)
     ]
-    return Wording(text[:LONGEST_QUESTION], _with_days(_expanded(text, known)), concepts)
+    plain = _expanded(text, _in_use(_known_phrases(text, [defined]), keys))
+    return Wording(text[:LONGEST_QUESTION], _with_days(plain), _with_days(_expanded(text, known)), concepts)
+
+
+def _in_use(known: Iterable[_Phrase], keys: Sequence[str]) -> list[_Phrase]:
+    """Each with only those synonyms that some passage has."""
+    return [
+        each._replace(synonyms=[term for term in each.synonyms if _frequency([phrases.key(term)], keys)])
+        for each in known
+    ]
 
 
 def _with_days(text: str) -> str:

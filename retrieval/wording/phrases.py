@@ -10,7 +10,8 @@ from ragtrail.common.text.scripts import simplified
 from retrieval.terms import stem
 
 _TOKEN = re.compile(rf"[{HAN}]|(?!(?<=\w['’])s\b)[^\W_{HAN}]+(?:['’](?!s\b)[a-z]+)?", re.IGNORECASE)
-_INFLECTION = re.compile(r"(?<=...)(?:i?(?:ed|es)|(?<!s)s|ings?|[ey]s?)$")
+_INFLECTION = re.compile(r"(?<=...)(?:ed|es?|(?<!s)s|ings?)$")
+_SHORT_VERB = re.compile(r"['’](?:ll|d|re)$", re.IGNORECASE)
 _LONGEST = 12  # tokens; a Chinese character is one
 
 
@@ -41,7 +42,9 @@ def _stemmed(token: str) -> str:
 
 
 def _uninflected(token: str) -> str:
-    return re.sub(r"(?<=..)([a-z])\1$", r"\1", _INFLECTION.sub("", _folded(token)))
+    """A last y stays, as an i: `busy` is no `bus`. And `I'll` is not `ill`."""
+    word = _INFLECTION.sub("", _folded(_SHORT_VERB.sub("", token)))
+    return re.sub(r"(?<=..)y$", "i", re.sub(r"(?<=..)([a-z])\1$", r"\1", word))
 
 
 def _folded(token: str) -> str:

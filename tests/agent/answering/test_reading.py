@@ -3,7 +3,7 @@ from types import SimpleNamespace
 from agent.answering import reading
 from retrieval.wording.bridge import Wording
 
-WORDING = Wording("hotel limit", "hotel limit", [])
+WORDING = Wording("hotel limit", "hotel limit", "hotel limit", [])
 
 
 def excerpts(count, size=100):

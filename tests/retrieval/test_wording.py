@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from retrieval.wording import bridge, specifics, thesaurus
+from retrieval.wording import bridge, phrases, specifics, thesaurus
 from retrieval.wording.specifics import Specifics
 
 
@@ -15,6 +15,22 @@ def test_only_terms_that_the_documents_use_are_added():
     assert worded("can my wife come", "A spouse may come.").expanded == "can my wife (spouse) come"
     assert worded("can my wife come", "Guests may come.").expanded == "can my wife come"
     assert worded("老婆能來嗎", "配偶可以参加。").expanded == "老婆 (配偶)能来吗"
+
+
+def test_the_plain_form_spells_out_abbreviations_but_takes_nothing_from_the_thesaurus():
+    wording = worded("may my wife see the HoD", "A spouse may see the Head of Department (HoD).")
+    assert wording.plain == "may my wife see the HoD (Head of Department)"
+    assert "spouse" in wording.expanded
+
+
+@pytest.mark.parametrize(("one", "other"), [("copy", "copies"), ("studied", "studying"), ("I'm", "im")])
+def test_forms_of_a_word_have_one_entry(one, other):
+    assert phrases.entry(one) == phrases.entry(other)
+
+
+@pytest.mark.parametrize(("one", "other"), [("bus", "busy"), ("police", "policy"), ("I'll", "ill"), ("I'd", "ID")])
+def test_words_that_only_look_alike_have_entries_of_their_own(one, other):
+    assert phrases.entry(one) != phrases.entry(other)
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,11 @@ def difference(one, other, titles=("Handbook", "Memo")):
         (None, "<PERSON_abcdef> has 22 days of leave left.", "<PERSON_ghijkl> has 27 days of leave left."),
         (None, "Hand in receipts within two weeks.", "Hand in receipts within 14 days."),
         (None, "Employees get 22 days of annual leave.", "Employees get 10 days of sick leave."),
-        (None, "Staff are entitled to 25 days of annual leave a year.", "Staff are entitled to 6 days of sick leave a year."),
+        (
+            None,
+            "Staff are entitled to 25 days of annual leave a year.",
+            "Staff are entitled to 6 days of sick leave a year.",
+        ),
         (None, "员工每年享有十五天年假。", "员工每年享有十天病假。"),
         (None, "A review takes 4 to 6 weeks.", "A review takes 5 weeks."),
         (None, "Dogs are not allowed in the office.", "Dogs are prohibited in the office."),

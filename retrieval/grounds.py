@@ -14,7 +14,6 @@ from catalog.store import Catalog
 from ragtrail.common.text.questions import LONGEST_QUESTION
 from ragtrail.common.text.sentences import sentences
 from retrieval import passages
-from retrieval.model_text import searchable
 from retrieval.passages import Passage, Stored
 from retrieval.search import Searcher
 from retrieval.statements import superseded
@@ -28,10 +27,9 @@ def find(searcher: Searcher, identity: Identity, document: str, question: str, a
     hits = searcher.search(identity, question, _CANDIDATES, [answer], document=document)
     if len(hits) < 2:
         return hits
-    texts, found = [searchable(each.heading, each.context, each.text) for each in hits], {}
+    found = {}
     for sentence in said[:_MOST_SENTENCES]:
-        scores = searcher.reranking(identity, f"{question} {sentence}"[:LONGEST_QUESTION], hits).scores(texts)
-        best = hits[scores.index(max(scores))]
+        (best, _), *_ = searcher.reranking(identity, f"{question} {sentence}"[:LONGEST_QUESTION], hits).rank(hits)
         found[best.place] = best
     return list(found.values())
 

@@ -9,10 +9,12 @@ from catalog.settings.models import Models
 from inference import models
 from inference.entailment import Entailment
 from retrieval.model_text import embeddable
+from retrieval.validity import undated
 
 # These were chosen on benchmarks/data/conflicts/tuning.txt.
-_WEIGHT_OF_LIKENESS, _THRESHOLD = 0.8, 6.5
+_WEIGHT_OF_LIKENESS, _THRESHOLD = 0.8, 6.4
 _SAME_MATTER = 4.0  # the reranker's logit; above it, statements are ever more likely to say the same too
+_USUAL_BYTES = 120  # of a statement; a longer one has more room for a condition that reconciles the two
 _SUREST = 5.0  # the judge's log-odds are seldom higher
 _PAIRS_KEPT = 5000  # a pair of two new documents comes up twice
 _LONGEST_HEADING, _LONGEST_LEAD = 60, 100  # in characters
@@ -24,7 +26,8 @@ def is_conflict(settings: Models, one: Claim, other: Claim, promise: float) -> b
     short, long = sorted((one, other), key=_length)
     context = f"{embeddable(long.headings)}\n{embeddable(long.statement.lead)} {long.text}"
     (relevance,) = models.reranker(settings).scores(" ".join(short.matter.split()), [context])
-    needed = _THRESHOLD - _WEIGHT_OF_LIKENESS * (promise + min(relevance, _SAME_MATTER))
+    likeness = _WEIGHT_OF_LIKENESS * (promise + min(relevance, _SAME_MATTER))
+    needed = _THRESHOLD - likeness + math.log(len(long.text.encode()) / _USUAL_BYTES)
     return needed < _SUREST and _log_odds(settings.judge, *reading(one, other)) > needed
 
 
@@ -47,7 +50,8 @@ def _length(claim: Claim) -> tuple[int, str, str]:
 
 
 def _in_context(claim: Claim, other: Claim) -> str:
-    path = normalised(claim.headings).split(" > ")
+    document, *sections = normalised(claim.headings).split(" > ")
+    path = [undated(document), *sections]  # two editions are about the same matter
     title = " > ".join(each[:_LONGEST_HEADING] for each in dict.fromkeys((path[0], path[-1])))
     text, lead = _marked(claim, other), normalised(claim.statement.lead)
     if claim.statement.is_row:

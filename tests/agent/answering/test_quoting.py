@@ -130,7 +130,7 @@ def test_is_unsure_about_a_person_code_or_day_that_no_row_has(company, question)
     "question", ["hello", "thanks a lot", "asdf", "who won the cup final", "你好", "今天天气怎么样"]
 )
 def test_quotes_nothing_for_small_talk(company, question):
-    assert company.ask(question).status == "refused"
+    assert company.ask(question)["status"] == "refused"
 
 
 def test_confidence_and_the_closest_passages_come_with_every_answer(company):

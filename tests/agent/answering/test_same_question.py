@@ -61,7 +61,8 @@ def is_served(folder, known, asked, settings="", answer="Ask at the front desk."
     ],
 )
 def test_a_rewording_is_served_and_a_near_miss_is_not(tmp_path, known, asked, is_same):
-    assert is_served(tmp_path, known, asked) == is_same
+    answer = "Ask at the front desk." if known.isascii() else "押金五十元。"
+    assert is_served(tmp_path, known, asked, answer=answer) == is_same
 
 
 @pytest.mark.parametrize(

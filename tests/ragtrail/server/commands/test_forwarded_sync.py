@@ -97,7 +97,8 @@ def test_ctrl_c_stops_the_sync_in_the_server(site, new_page, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(scrubbing, "fetch", slowly)
-        with subprocess.Popen([COMMAND, "sync", "docs"], env=site.office.environment) as command:
+        as_in_a_terminal = ["env", "--default-signal=INT"]  # a shell's background job ignores it
+        with subprocess.Popen([*as_in_a_terminal, COMMAND, "sync", "docs"], env=site.office.environment) as command:
             assert reading.wait(60)
             command.send_signal(signal.SIGINT)
         assert command.returncode == 130

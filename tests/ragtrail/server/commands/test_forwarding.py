@@ -21,12 +21,12 @@ OPERATOR = Caller.operator("acme")
 def announcing(site, url=None):
     """Hide the server from commands, or make them look for it elsewhere."""
     file = site.office.home / ".ragtrail/server.json"
-    real = file.read_text()
-    file.write_text(json.dumps(json.loads(real) | {"url": url}) if url else "")
+    real = file.rename(file.with_suffix(".real"))
+    file.write_text(json.dumps(json.loads(real.read_text()) | {"url": url}) if url else "")
     try:
         yield
     finally:
-        file.write_text(real)
+        real.replace(file)
 
 
 def comparable(outcome):

@@ -9,6 +9,7 @@ import argparse
 import itertools
 import json
 import random
+import re
 import shutil
 import tempfile
 import threading
@@ -77,8 +78,12 @@ class Client:
         for answer, question in self.answers.items():
             status, text = self.call("GET", f"/v1/answers/{answer}")
             record = json.loads(text)
-            is_kept = status == 200 and (record["user"], record["question"]) == (self.user, question)
+            is_kept = status == 200 and record["user"] == self.user and is_scrubbed_from(record["question"], question)
             self.faults["lost audit records"] += not is_kept
+
+
+def is_scrubbed_from(recorded, question):
+    return bool(re.fullmatch(".+".join(map(re.escape, re.split(r"<[A-Z_]+_\w+>", recorded))), question))
 
 
 def build(corpus, home, clients):

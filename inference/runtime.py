@@ -30,7 +30,7 @@ Task = Literal["embed", "rerank", "tag", "entail"]
 CARD, GRAPH, TOKENIZER = "card.json", "model.onnx", "tokenizer.json"
 _EXPORT_VERSION = 2
 _ROOM_TO_EXPORT = 6  # times the weights: half-size numbers are widened, and an export holds up to three copies
-_loading, _exporter = threading.Lock(), Exporter()
+_exporter = Exporter()
 
 
 class Origin(NamedTuple):
@@ -107,11 +107,12 @@ class Model:
 
 
 _loaded: dict[tuple[str, Task], Model] = {}
+_loading: dict[tuple[str, Task], threading.Lock] = {}
 
 
 def load(name: str, task: Task) -> Model:
     """The process's one copy of a model, downloaded and exported if this is its first use on the machine."""
-    with _loading:
+    with _loading.setdefault((name, task), threading.Lock()):  # one model's first use holds up no other
         if (name, task) not in _loaded:
             model = _loaded[name, task] = Model(name, task)
             _loaded.setdefault((revisions.pinned(name, model.weights), task), model)

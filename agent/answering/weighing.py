@@ -60,7 +60,7 @@ def weighed(
             ),
             asked=math.log1p(wording.weight),
             is_personal=bool(_FIRST_PERSON.search(wording.corrected)),
-            is_reworded=wording.expanded != wording.corrected,
+            is_reworded=wording.is_reworded,
             is_translated=is_translated,
         )
 

@@ -16,6 +16,7 @@ _SHORT = 3  # in words
 class Candidate(NamedTuple):
     promise: float  # above zero; the log-odds of a conflict by the words alone, plus a constant
     claim: Claim
+    rank: int  # of its passage; copies of a file have the same claims
 
 
 def of(claim: Claim, passages: Iterable[Sequence[Claim]]) -> list[Candidate]:
@@ -24,7 +25,7 @@ def of(claim: Claim, passages: Iterable[Sequence[Claim]]) -> list[Candidate]:
     coverages = [_coverage(claim, other) for _, other in near]
     best = max(map(sum, coverages), default=0)
     found = [
-        Candidate(promise, other)
+        Candidate(promise, other, rank)
         for (rank, other), coverage in zip(near, coverages, strict=True)
         if max(coverage) >= _LEAST_COVERED
         and (promise := _promise(claim, other, coverage, best, rank)) > 0

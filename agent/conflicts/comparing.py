@@ -65,9 +65,8 @@ class Comparer:
     def _pairs(self, own: Located, documents: Collection[str] = ()) -> list[Pair]:
         near = self._near(own, documents)
         others = [some for some in near if some and some[0].passage.document_id != own.passage.document_id]
-        located = {each.claim: each for some in others for each in some}
         found = candidates.of(own.claim, ([each.claim for each in some] for some in others))
-        return [Pair(own, located[each.claim], each.promise) for each in found]
+        return [Pair(own, Located(others[each.rank][0].passage, each.claim), each.promise) for each in found]
 
     def _near(self, located: Located, documents: Collection[str]) -> list[list[Located]]:
         """The statements of each passage that shares many of its words, the closest first."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from heapq import nlargest
 
 from agent.answering.draft import Draft
 from agent.answering.phrases import say
@@ -55,8 +54,7 @@ def _against(task: Task, cited: Sequence[Passage]) -> Iterator[tuple[int, Passag
     if unchecked and not runtime.is_prepared(task.catalog.settings.models.judge, "entail"):
         return  # no answer waits for a download
     for number, passage in unchecked:
-        for pair in _compared_now(task, passage):
-            yield from ((number, each) for each in _if_open(task, pair))
+        yield from ((number, each) for each in _compared_now(task, passage))
 
 
 def _stored(task: Task, db: Connection, cited: Sequence[Passage]) -> Iterator[tuple[int, Passage]]:
@@ -68,23 +66,22 @@ def _stored(task: Task, db: Connection, cited: Sequence[Passage]) -> Iterator[tu
                 yield number, other
 
 
-def _compared_now(task: Task, passage: Passage) -> list[Pair]:
+def _compared_now(task: Task, passage: Passage) -> list[Passage]:
     """With the whole tenant's documents, so that a passage without conflicts is clear for every asker."""
     catalog = task.catalog
     comparer = Comparer(catalog, task.searcher, Identity.operator(catalog.settings, task.identity.tenant))
-    if task.is_dry_run:
-        return _plain_conflict(comparer, passage)
-    with catalog.write() as db:
-        comparisons.begin_check(db, passage.place)
-    if not (found := _plain_conflict(comparer, passage)):
+    if not task.is_dry_run:
+        with catalog.write() as db:
+            comparisons.begin_check(db, passage.place)
+    plain = sorted(
+        (each for each in comparer.candidates(passage) if each.promise >= _PLAIN), key=lambda each: -each.promise
+    )
+    readable = [(pair, other) for pair in plain for other in _if_open(task, pair)]
+    found = [other for pair, other in readable[:1] if comparer.confirmed([pair])]
+    if not (found or task.is_dry_run) and len(readable) == len(plain):
         with catalog.write() as db:
             comparisons.note_clear(db, passage.place)
     return found
-
-
-def _plain_conflict(comparer: Comparer, passage: Passage) -> list[Pair]:
-    plain = [each for each in comparer.candidates(passage) if each.promise >= _PLAIN]
-    return comparer.confirmed(nlargest(1, plain, key=lambda each: each.promise))
 
 
 def _if_open(task: Task, pair: Pair) -> list[Passage]:

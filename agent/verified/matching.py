@@ -23,7 +23,7 @@ from retrieval.wording.glossary import in_preferred_terms
 #: How many of the nearest known questions to offer `Judge.best`.
 CANDIDATES = 3
 #: The least chances at which a verified answer is given, and two questions are one gap. See benchmarks/verified.py.
-SERVES, GROUPS = 0.85, 0.3
+SERVES, GROUPS = 0.85, 0.5
 #: Further questions are not worth loading the matcher. Each embedder has its own scale, so others have no such limit.
 _LEAST_CLOSENESS = {"workplace-embedder-1": 0.62}
 _CLOSE_BEHIND = 0.02  # in cosines: a rival that the embedder cannot rule out

@@ -20,6 +20,7 @@ from ragtrail.server.service import Service
 
 _WATCH_EVERY, _RETRY_AFTER, _GRACE = 1.0, 15.0, 10
 _COMPARE_EVERY, _REST_FOR_WORK = 15.0, 3  # seconds; and how many of rest follow one of comparing
+_LONGEST_PAUSE = 3600.0
 _LOOPBACK = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
@@ -95,13 +96,16 @@ class Server(uvicorn.Server):
 
     def _compare_documents(self) -> None:
         """It rests most of the time, since people's questions need the same processor."""
-        while not self._stopped.wait(_COMPARE_EVERY) and threading.main_thread().is_alive():
+        pause = _COMPARE_EVERY
+        while not self._stopped.wait(pause) and threading.main_thread().is_alive():
+            pause = min(2 * pause, _LONGEST_PAUSE)  # if it fails, as when the judge cannot be fetched
             with logging_failure():
                 began = time.monotonic()
                 for _ in self.service.host.compare_documents():
                     if self._stopped.wait(_REST_FOR_WORK * (time.monotonic() - began)):
                         return
                     began = time.monotonic()
+                pause = _COMPARE_EVERY
 
     def _finish_erasures(self) -> None:
         """Those of a process that died. It may take minutes, so it has a thread that a stop does not wait for."""

@@ -41,7 +41,7 @@ class Concept(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Wording:
     corrected: str  # without slips, in Simplified characters
-    plain: str  # the same, with what the glossary and the documents' abbreviations mean, in brackets
+    plain: str  # the same, with what abbreviations and the glossary's terms mean, in brackets
     expanded: str  # with the thesaurus's terms too, which find more but may be of another sense of a word
     concepts: Sequence[Concept]
 
@@ -49,6 +49,10 @@ class Wording:
     def forms(self) -> list[str]:
         """What to search for."""
         return list(dict.fromkeys((self.expanded, self.plain)))
+
+    @property
+    def is_reworded(self) -> bool:
+        return self.expanded != _with_days(self.corrected)
 
     @property
     def weight(self) -> float:
@@ -95,7 +99,7 @@ def bridged(question: str, sample: Sequence[Passage], glossary: Glossary) -> Wor
     concepts = [
         Concept(each, math.log((SAMPLE + 1) / (_frequency(each, keys) + 0.5))) for each in _concepts(text, known)
     ]
-    plain = _expanded(text, _in_use(_known_phrases(text, [defined]), keys))
+    plain = _expanded(text, _in_use(_known_phrases(text, [defined, thesaurus.short_forms()]), keys))
     return Wording(text[:LONGEST_QUESTION], _with_days(plain), _with_days(_expanded(text, known)), concepts)
 
 

@@ -36,6 +36,13 @@ def _shipped(language: str) -> Synonyms:
     return of_groups((terms.split(", "), everyday.split(", ")) for terms, _, everyday in sides)
 
 
+@cache
+def short_forms() -> Synonyms:
+    """The terms in capitals, such as PTO. Unlike a word, one seldom has another sense."""
+    known = _shipped("en")
+    return {entry: known[entry] for terms in known.values() for entry in map(phrases.entry, filter(str.isupper, terms))}
+
+
 def abbreviations_in(text: str) -> Iterator[tuple[str, str]]:
     """Each long form with its short one, as in "Head of Department (HoD)"."""
     for match in _SHORT_FORM.finditer(text):

@@ -120,6 +120,24 @@ def test_an_upgrade_to_the_judge_compares_everything_again_and_keeps_decisions(o
     assert only(office, decided=True).difference == "other"
 
 
+def test_a_memo_conflicts_with_each_copy_of_a_file(office):
+    office.write("docs/hr/memo.md", "Welcome.")
+    office.write("docs/hr/leave.md", LEAVE + PARKING)
+    office.sync()
+    assert office.client().conflicts().total == 0
+    office.write("docs/memo.md", MEMO)
+    office.sync()
+    assert (office.client("bo").conflicts().total, office.client().conflicts().total) == (1, 2)
+
+
+def test_a_plainer_clash_with_a_forbidden_document_takes_no_note_away(office):
+    office.write("docs/hr/memo.md", LEAVE.replace("22", "30").replace("# Leave", "# Plans"))
+    office.write("docs/memo.md", "# Memo\n\nEmployees get 27 days of annual leave a year.\n")
+    office.sync()
+    answer = office.ask(QUESTION, "bo")["answer"]
+    assert "Note:" in answer and "hr/" not in answer
+
+
 def test_an_edition_is_named_once(office):
     office.write("docs/hr/memo.md", "Welcome.")
     office.write("docs/leave.md", LEAVE.replace("# Leave", "# Leave 2020"))

@@ -17,10 +17,11 @@ def test_only_terms_that_the_documents_use_are_added():
     assert worded("老婆能來嗎", "配偶可以参加。").expanded == "老婆 (配偶)能来吗"
 
 
-def test_the_plain_form_spells_out_abbreviations_but_takes_nothing_from_the_thesaurus():
+def test_the_plain_form_spells_out_abbreviations_but_takes_no_other_term_from_the_thesaurus():
     wording = worded("may my wife see the HoD", "A spouse may see the Head of Department (HoD).")
     assert wording.plain == "may my wife see the HoD (Head of Department)"
     assert "spouse" in wording.expanded
+    assert worded("do i need mfa", "Use two-factor authentication.").plain.endswith("mfa (two-factor authentication)")
 
 
 @pytest.mark.parametrize(("one", "other"), [("copy", "copies"), ("studied", "studying"), ("I'm", "im")])

@@ -4,6 +4,7 @@ import pytest
 
 import ragtrail
 from agent.answering.excerpts import LONGEST_QUOTE
+from agent.answering.quoting import SURE
 from inference.reranker import Reranker
 
 FIRST = "John Mary Peter Susan David Karen Robert Linda".split()  # noqa: SIM905
@@ -135,7 +136,7 @@ def test_quotes_nothing_for_small_talk(company, question):
 
 def test_confidence_and_the_closest_passages_come_with_every_answer(company):
     sure, unsure = company.ask("Can I work from abroad?"), company.ask("Is there a dental plan?")
-    assert 0 <= unsure["confidence"] < 0.4 < sure["confidence"] <= 1
+    assert 0 <= unsure["confidence"] < SURE <= sure["confidence"] <= 1
     assert len(sure["closest"]) == len(unsure["closest"]) == 4
     assert not [each for each in sure["closest"] if each in sure["citations"]]
 

@@ -9,7 +9,7 @@ from catalog.settings.models import Models
 def difference(one, other, titles=("Handbook", "Memo")):
     mine, theirs = (claims(text, 0, "file", title) for text, title in zip((one, other), titles, strict=True))
     for claim in mine:
-        for promise, rival in candidates.of(claim, [theirs]):
+        for promise, rival, _ in candidates.of(claim, [theirs]):
             if judging.is_conflict(Models(), claim, rival, promise):
                 return Pair(Located(None, claim), Located(None, rival), promise).difference
     return None

@@ -5,13 +5,13 @@ on an untouched corpus is printed, for reading. With --tuning, tuning.txt is pla
 """
 
 import argparse
-import os
 import shutil
 from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
 from common import run
+from timing import cost
 
 from ragtrail.common.text.markdown import plain
 
@@ -59,13 +59,10 @@ def plant(home, some):
     return named
 
 
-def cpu_seconds():
-    return os.times().children_user + os.times().children_system
-
-
 def timed_conflicts(home):
-    began = cpu_seconds()
-    return [each["passages"] for each in run(home, "conflicts")[0]["conflicts"]], cpu_seconds() - began
+    found = []
+    seconds = cost(lambda: found.extend(run(home, "conflicts")[0]["conflicts"])).cpu
+    return [each["passages"] for each in found], seconds
 
 
 def measure(home, some):

@@ -24,6 +24,7 @@ from speed import QUESTIONS, edit_one_paragraph, questions_in
 from timing import ragtrail, server
 
 from ragtrail import open as open_base
+from ragtrail.common.text.characters import PLACEHOLDER
 
 SECRETS = {"north": "Kingfisher", "south": "Marmot"}
 RESTRICTED = "What is the code word of the bonus plan?"
@@ -83,7 +84,7 @@ class Client:
 
 
 def is_scrubbed_from(recorded, question):
-    return bool(re.fullmatch(".+".join(map(re.escape, re.split(r"<[A-Z_]+_\w+>", recorded))), question))
+    return bool(re.fullmatch(PLACEHOLDER.sub(".+", re.escape(recorded)), question))
 
 
 def build(corpus, home, clients):

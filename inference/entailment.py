@@ -1,5 +1,6 @@
 """Whether a statement follows from a text, or contradicts it."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,12 +10,18 @@ from tokenizers import Encoding
 from inference import runtime
 from ragtrail.common.errors import UsageError
 
+_TINY = 1e-9
+
 
 class Inference(NamedTuple):
     """Two probabilities. What they leave is that of a text which says nothing either way."""
 
     follows: float
     contradicts: float
+
+
+def log_odds(chance: float) -> float:
+    return math.log((chance + _TINY) / (1 - chance + _TINY))
 
 
 class Entailment:

@@ -1,12 +1,24 @@
 """The entailment model, made ready to learn one question of yes or no about two texts."""
 
+import random
+
 import torch
 from low_rank import Model
 
 RANK, FROZEN_LAYERS = 16, 4
 
 
-def load(folder, label, furthest):
+def begin(options, label, furthest):
+    """Seeds the run, and gives the model as `options.start` left it, if there is one."""
+    random.seed(options.steps)
+    torch.manual_seed(0)
+    model = _load(options.model, label, furthest)
+    if options.start:
+        model.load(options.start)
+    return model
+
+
+def _load(folder, label, furthest):
     """Its score is the log-odds of `label`. It tells no distances apart that are over `furthest` tokens."""
     model = Model(folder, "entail", RANK)
     network, encoder = model.network, model.network.deberta.encoder

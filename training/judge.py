@@ -1,13 +1,11 @@
 """Train the adapter of the judge of conflicts: python training/judge.py MODEL_FOLDER OUTPUT [--steps N]"""
 
 import argparse
-import random
 from itertools import islice
 from pathlib import Path
 
 import entailing
 import pairs
-import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from agent.conflicts.judging import reading
@@ -22,11 +20,7 @@ def losses(model, examples):
 
 
 def train(options):
-    random.seed(options.steps)
-    torch.manual_seed(0)
-    model = entailing.load(options.model, "contradiction", FURTHEST)
-    if options.start:
-        model.load(options.start)
+    model = entailing.begin(options, "contradiction", FURTHEST)
     model.learn(losses(model, pairs.endless(Path(__file__).with_name("conflicts"))), options.steps, RATE)
     model.save(options.output, 1.0)
 

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import entailing
 import groups
-import torch
 import wordings
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
@@ -26,11 +25,7 @@ def losses(model, everything, new):
 
 
 def train(options):
-    random.seed(options.steps)
-    torch.manual_seed(0)
-    model = entailing.load(options.model, "entailment", FURTHEST)
-    if options.start:
-        model.load(options.start)
+    model = entailing.begin(options, "entailment", FURTHEST)
     everything, new = wordings.read(sorted(options.data.glob("*.txt"))), wordings.read(options.new)
     model.learn(losses(model, everything, new), options.steps, RATE)
     model.save(options.output, 1.0)

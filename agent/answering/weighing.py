@@ -37,7 +37,7 @@ def weighed(
     contenders = [each for each, logit in field[:_CONTENDERS] if _standing(each, logit) >= least]
     wordings, usual = [*wording.forms, *also], _usual_cosine(hits)
     sentences = _best_sentences(searcher, identity, wordings, contenders)
-    is_in_chinese = is_chinese(wording.corrected)
+    is_in_chinese, is_reworded = is_chinese(wording.corrected), wording.is_reworded
     in_english = [each for each in contenders if not is_in_chinese and not is_chinese(each.titled)]
     english = searcher.english_similarities(identity, wordings, [each.titled for each in in_english])
 
@@ -60,7 +60,7 @@ def weighed(
             ),
             asked=math.log1p(wording.weight),
             is_personal=bool(_FIRST_PERSON.search(wording.corrected)),
-            is_reworded=wording.is_reworded,
+            is_reworded=is_reworded,
             is_translated=is_translated,
         )
 

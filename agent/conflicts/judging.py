@@ -7,7 +7,7 @@ from functools import lru_cache
 from agent.conflicts.claims import Claim, normalised
 from catalog.settings.models import Models
 from inference import models
-from inference.entailment import Entailment
+from inference.entailment import Entailment, log_odds
 from retrieval.model_text import embeddable
 from retrieval.validity import undated
 
@@ -28,14 +28,14 @@ def is_conflict(settings: Models, one: Claim, other: Claim, promise: float) -> b
     (relevance,) = models.reranker(settings).scores(" ".join(short.matter.split()), [context])
     likeness = _WEIGHT_OF_LIKENESS * (promise + min(relevance, _SAME_MATTER))
     needed = _THRESHOLD - likeness + math.log(len(long.text.encode()) / _USUAL_BYTES)
-    return needed < _SUREST and _log_odds(settings.judge, *reading(one, other)) > needed
+    return needed < _SUREST and _contradiction(settings.judge, *reading(one, other)) > needed
 
 
 @lru_cache(maxsize=_PAIRS_KEPT)
-def _log_odds(judge: str, premise: str, statement: str) -> float:
-    """One pair at a time takes one core, and leaves the others to those who ask."""
+def _contradiction(judge: str, premise: str, statement: str) -> float:
+    """In log-odds. One pair at a time takes one core, and leaves the others to those who ask."""
     (judged,) = Entailment(judge).infer([(premise, statement)])
-    return math.log((judged.contradicts + 1e-9) / (1 - judged.contradicts + 1e-9))
+    return log_odds(judged.contradicts)
 
 
 def reading(one: Claim, other: Claim) -> tuple[str, str]:

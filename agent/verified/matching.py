@@ -4,7 +4,6 @@ No embedder or reranker can tell: to them "sick leave" is as close to "annual le
 model trained for this alone, can, but trusts a question's form where it does not know the words. So all three count.
 """
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from agent.verified.vectors import QuestionVectors
 from agent.verified.weighing import Signals
 from catalog.store import Catalog
 from inference import models
-from inference.entailment import Entailment
+from inference.entailment import Entailment, log_odds
 from ragtrail.common.text.scrubbed import EMPTY, ScrubbedText, derived, joined, rewritten
 from retrieval.model_text import embeddable
 from retrieval.wording import bridge
@@ -29,7 +28,6 @@ _LEAST_CLOSENESS = {"workplace-embedder-1": 0.62}
 _CLOSE_BEHIND = 0.02  # in cosines: a rival that the embedder cannot rule out
 _FITTED_TO = ("workplace-embedder-1", "workplace-reranker-4")
 _BYTES_TO_EMBED = 240
-_TINY = 1e-9
 
 
 class Wording(NamedTuple):
@@ -90,7 +88,7 @@ class Judge:
 
     def _sameness(self, question: str, candidate: Candidate) -> float:
         (verdict,) = Entailment(self._models.matcher).infer([(question, self._read(candidate.question.text))])
-        return math.log((verdict.follows + _TINY) / (1 - verdict.follows + _TINY))
+        return log_odds(verdict.follows)
 
     def _irrelevance(self, question: str, candidate: Candidate) -> float:
         (logit,) = models.reranker(self._models).scores(question, [self._answered(candidate)])

@@ -62,7 +62,7 @@ def test_a_value_that_the_detector_misses_gives_a_warning(office, stage, monkeyp
     (check,) = failed_checks(stage.run()).values()
     assert (check.check_name, check.severity) == ("no_personal_data_left", dg.AssetCheckSeverity.WARN)
     assert "PHONE_NUMBER" in check.description
-    assert not office.files_holding("desk.md", "7946 0958", folder=office.home / ".ragtrail/dagster")
+    assert not office.files_holding("desk.md", "7946 0958", "79460958", folder=office.home / ".ragtrail/dagster")
     verified = office.json("verify")
     assert verified["ok"]
     assert verified["warnings"] == ["docs/desk.md may still hold personal data: PHONE_NUMBER."]

@@ -51,11 +51,20 @@ class Network(torch.nn.Module):  # type: ignore[misc]
     def transformer(self) -> transformers.PreTrainedModel:
         return self.model.transformers_model if self.task == "embed" else self.model
 
+    @property
+    def bert_layers(self) -> list[torch.nn.Module]:
+        """None for a model of another family."""
+        return list(self.transformer.base_model.encoder.layer) if self.config.model_type in _LIKE_BERT else []
+
+    @property
+    def reads_first_token_only(self) -> bool:
+        pooling = [each.pooling_mode for each in self.model.children() if isinstance(each, Pooling)]
+        return self.task == "rerank" or pooling == ["cls"]
+
     def _skip_unread_tokens(self) -> None:
         """Where only the first token's output is read, most of the last layer need not be computed for the others."""
-        pooling = [each.pooling_mode for each in self.model.children() if isinstance(each, Pooling)]
-        if self.config.model_type in _LIKE_BERT and (self.task == "rerank" or pooling == ["cls"]):
-            after_attention = self.transformer.base_model.encoder.layer[-1].attention.output
+        if self.bert_layers and self.reads_first_token_only:
+            after_attention = self.bert_layers[-1].attention.output
             after_attention.register_forward_pre_hook(lambda _, inputs: tuple(each[:, :1] for each in inputs))
 
     def _adapt(self, factors: dict[str, torch.Tensor]) -> None:

@@ -19,6 +19,7 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from tokenizers import Encoding
 
 from inference.network import Network
+from inference.preparing import attention
 from inference.preparing.exporter import DONE
 from inference.runtime import CARD, GRAPH, TOKENIZER, Session
 
@@ -53,7 +54,11 @@ def export(source: Path, task: str, output: Path, adapter: Path | None = None) -
 
 
 def _write_graph(network: Network, example: Encoding, graph: Path) -> None:
-    with tempfile.TemporaryDirectory(dir=graph.parent) as scratch, _without_words(network) as words:
+    with (
+        tempfile.TemporaryDirectory(dir=graph.parent) as scratch,
+        _without_words(network) as words,
+        attention.fused(network),
+    ):
         plain = f"{scratch}/plain.onnx"
         torch.onnx.export(
             network,

@@ -119,6 +119,12 @@ def load(name: str, task: Task) -> Model:
         return _loaded[name, task]
 
 
+def warm_up() -> None:
+    """For a process that stays: do now what the loaded models would put off."""
+    for model in list(_loaded.values()):
+        model.tokenizer.warm_up()
+
+
 def _device() -> str:
     """Ask PyTorch, whose import takes seconds, only where a GPU driver is installed."""
     if chosen := os.environ.get("RAGTRAIL_DEVICE"):

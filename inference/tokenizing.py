@@ -5,7 +5,6 @@ never meet. A piece can match only a text that holds its letters, so leaving the
 """
 
 import gc
-import json
 import re
 import threading
 from collections.abc import Iterator, Sequence
@@ -16,6 +15,8 @@ from typing import Any
 from pydantic_core import from_json
 from tokenizers import AddedToken, Encoding, Tokenizer
 from tokenizers.models import Unigram
+
+from inference import few_pieces
 
 _OTHER_LETTER = re.compile(r"[^\W\x00-\xff\u4e00-\u9fff]").search  # neither Western European nor Chinese
 
@@ -33,19 +34,40 @@ def _uncollected() -> Iterator[None]:
 
 
 class LazyTokenizer:
-    """Loads the rest of its vocabulary when a text first has a letter of another script. Threads may share it."""
+    """Begins with the few pieces that it needs, goes on with two scripts, and loads the rest when a text has a letter
+    of another. Threads may share it."""
+
+    def __init__(self, file: Path) -> None:
+        self._file, self._loading = file, threading.RLock()
+        self._few: few_pieces.FewPieces | None = None
+        if file.with_name(few_pieces.FRAME).exists():
+            self._few = few_pieces.FewPieces(file.parent)
+            self._current: Tokenizer = self._few.frame
+        else:
+            self._load()
 
     @_uncollected()
-    def __init__(self, file: Path) -> None:
-        self._file, self._completing = file, threading.Lock()
-        described = from_json(file.read_bytes(), cache_strings=False)
+    def _load(self) -> None:
+        described = from_json(self._file.read_bytes(), cache_strings=False)
         partial = _without_other_scripts(described)
-        self._current: Tokenizer = partial or Tokenizer.from_file(str(file))
+        self._current = partial or Tokenizer.from_file(str(self._file))
         self._complete = None if partial else self._current
         self._unknown: int | None = described["model"].get("unk_id")
+        self._few = None
+
+    def warm_up(self) -> None:
+        """Load the vocabulary now, and not when texts have become many."""
+        with self._loading:
+            if self._few:
+                self._load()
 
     def encode(self, texts: Sequence[str]) -> list[Encoding]:
         """With no special tokens and no offsets."""
+        if self._few:
+            with self._loading:
+                if self._few and (quick := self._few.encode(texts)) is not None:
+                    return quick
+                self.warm_up()
         tokenizer = self._current
         encodings: list[Encoding] = tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
         if tokenizer is self._complete:
@@ -53,7 +75,7 @@ class LazyTokenizer:
         doubtful = (text for text, each in zip(texts, encodings, strict=True) if self._unknown in each.ids)
         if not any(_OTHER_LETTER("".join(tokenizer.encode(text).tokens)) for text in doubtful):
             return encodings
-        with self._completing:
+        with self._loading:
             self._current = self._complete = self._complete or Tokenizer.from_file(str(self._file))
         return self.encode(texts)
 
@@ -66,12 +88,10 @@ class LazyTokenizer:
 
 
 def _without_other_scripts(described: dict[str, Any]) -> Tokenizer | None:
-    """None where a missing piece would not show as the unknown token."""
-    model, added = described["model"], described["added_tokens"]
-    if model.get("type") != "Unigram" or model.get("unk_id") is None or model.get("byte_fallback"):
+    if not few_pieces.is_separable(described):
         return None
-    empty = described | {"added_tokens": [], "model": {"type": "Unigram", "vocab": []}}
-    tokenizer = Tokenizer.from_str(json.dumps(empty))
+    model, added = described["model"], described["added_tokens"]
+    tokenizer = Tokenizer.from_str(few_pieces.emptied(described))
     # An empty piece matches nothing, and keeps the others' ids.
     pieces = [("" if _OTHER_LETTER(piece) else piece, score) for piece, score in model["vocab"]]
     tokenizer.model = Unigram(pieces, model["unk_id"], byte_fallback=False)

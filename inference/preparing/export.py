@@ -18,6 +18,7 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from tokenizers import Encoding
 
+from inference import few_pieces
 from inference.network import Network
 from inference.preparing import attention
 from inference.preparing.exporter import DONE
@@ -37,6 +38,7 @@ def export(source: Path, task: str, output: Path, adapter: Path | None = None) -
     tokenizer.no_padding()
     tokenizer.no_truncation()
     tokenizer.save(str(output / TOKENIZER), pretty=False)
+    few_pieces.write(output / TOKENIZER)
     probes = [
         tokenizer.encode(*pair) if task in ("rerank", "entail") else tokenizer.encode(pair[1]) for pair in _PROBES
     ]

@@ -10,7 +10,7 @@ import zlib
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from itertools import accumulate, chain, islice
 
 from ragtrail.common.text import markdown
 from ragtrail.common.text.characters import PLACEHOLDER
@@ -52,22 +52,29 @@ class Chunker:
         self._count, self._target, self._limit = count, target, limit
 
     def chunks(self, text: str, pages: Sequence[int] = ()) -> Iterator[Chunk]:
-        for heading, blocks in _sections(text):
-            headers = [_header(text, block) for block in blocks if block.kind == "table"]
-            around = self._count([heading, *headers])
+        sections = list(_sections(text))
+        above = [
+            [heading, *(_header(text, each) for each in blocks if each.kind == "table")] for heading, blocks in sections
+        ]
+        counts = iter(self._count(list(chain.from_iterable(above))))
+        wholes = self._measure(
+            text, [(each.start, each.end) for _, blocks in sections for each in blocks], _BLOCK, _BLOCK
+        )
+        for (heading, blocks), lines in zip(sections, above, strict=True):
+            around = list(islice(counts, len(lines)))
             room = self._limit - 8 - min(around[0] + max(around[1:], default=0), self._limit // 2)
             most = min(2 * self._target, room)
-            pieces = list(self._pieces(text, blocks, most))
+            pieces = list(self._pieces(text, blocks, wholes, most))
             for first, last in _pack(text, pieces, min(self._target, most), most):
                 page = bisect_right(pages, first.start) if pages else None
                 yield Chunk(first.start, last.end, heading, first.context, page and max(page, 1))
 
-    def _pieces(self, text: str, blocks: Sequence[Block], most: int) -> Iterator[_Piece]:
-        for previous, block in zip([None, *blocks], blocks, strict=False):
+    def _pieces(self, text: str, blocks: Sequence[Block], wholes: Iterator[_Piece], most: int) -> Iterator[_Piece]:
+        """`wholes` goes on with each block as one piece."""
+        for block, previous, whole in zip(blocks, [None, *blocks], wholes, strict=False):
             boundary = _GLUED if previous and previous.kind == "heading" else _BLOCK
-            (whole,) = self._measure(text, [(block.start, block.end)], boundary, boundary)
             if whole.tokens <= (most if block.kind == "paragraph" else min(self._target, most)):
-                yield whole
+                yield replace(whole, boundary=boundary)
                 continue
             header = _header(text, block) if block.kind == "table" else ""
             for line in self._measure(text, list(markdown.lines(text, block.start, block.end)), boundary, _LINE):

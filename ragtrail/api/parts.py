@@ -67,7 +67,8 @@ class Parts:
         for identity in map(self.access.operator, self.catalog.settings.tenant_names):
             if self.searcher.reranked(identity, question, 1):
                 questions.scrub(self.catalog, identity.tenant, question)
-                return
+                break
+        runtime.warm_up()
 
     def _forget_leaver(self, tenant: str, user: str) -> dict[str, int]:
         from governance import text_removal

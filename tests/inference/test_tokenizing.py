@@ -1,4 +1,5 @@
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from tokenizers import Tokenizer
@@ -48,8 +49,26 @@ def test_english_and_chinese_get_the_same_tokens_from_part_of_the_vocabulary(fil
     assert loads.count == 0
 
 
+def test_a_little_text_of_any_script_gets_the_same_tokens_with_no_vocabulary_loaded(file, whole, monkeypatch):
+    monkeypatch.setattr(tokenizing, "from_json", None)
+    generator, words = random.Random(3), [each for each in USUAL + OTHER if "<" not in each]
+    for _ in range(20):
+        tokenizer = tokenizing.LazyTokenizer(file)
+        for count in (1, 1, 0, 30):
+            texts = ["".join(generator.choices(words, k=generator.randrange(12))) for _ in range(count)]
+            assert tokens(tokenizer, texts) == [each.ids for each in whole.encode_batch(texts)]
+
+
+def test_many_questions_get_the_same_tokens_before_and_after_the_vocabulary_loads(file, whole):
+    tokenizer, questions = tokenizing.LazyTokenizer(file), [f"Who approves order {7**each}?" for each in range(30)]
+    with ThreadPoolExecutor(4) as threads:
+        found = list(threads.map(lambda each: tokens(tokenizer, [each])[0], questions))
+    assert found == [each.ids for each in whole.encode_batch(questions)]
+
+
 def test_a_letter_of_any_other_script_gets_the_whole_vocabulary(file, whole, loads):
     tokenizer = tokenizing.LazyTokenizer(file)
+    tokenizer.warm_up()
     fresh = dict(vars(tokenizer))
     for word in OTHER:
         vars(tokenizer).update(fresh)

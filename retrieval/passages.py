@@ -16,6 +16,7 @@ from catalog.audit import chain
 from catalog.documents.freshness import is_fresh
 from catalog.documents.labels import Label
 from catalog.schema.agents import Place
+from catalog.schema.conflicts import sides
 from catalog.schema.knowledge import chunks, contents, documents, sources, versions
 from catalog.settings.pii import PiiPolicy
 from catalog.settings.sources import SourceSettings
@@ -35,6 +36,7 @@ _LAST_SUCCESS = (
     .where(sources.c.tenant == documents.c.tenant, sources.c.name == documents.c.source)
     .scalar_subquery()
 )
+_HAS_SUPERSEDED = sa.exists().where(sides.c.document == documents.c.id, sides.c.superseded).correlate_except(sides)
 _OWN = chunks.alias()
 _HEADING = sa.select(_OWN.c.heading).where(_OWN.c.content == versions.c.content).correlate_except(_OWN).limit(1)
 _OUTERMOST = {
@@ -67,6 +69,7 @@ class Stored(NamedTuple):
     label: bytes | None
     outdated: bool
     last_success: datetime | None
+    has_superseded: bool
     number: int
     content: str
     batch: str
@@ -125,6 +128,7 @@ class Passage:
     score: float = 0.0
     cosine: float = 0.0
     revealed: bool = False
+    has_superseded: bool = field(default=False, repr=False)  # its document, not necessarily itself
     policy: PiiPolicy = field(default_factory=PiiPolicy, repr=False)
     originals: Mapping[str, str] = field(default_factory=dict, repr=False)
     offered: frozenset[str] = frozenset()  # the pseudonyms of contacts that its document offers to its readers
@@ -193,7 +197,8 @@ class Passage:
 
 def select(*tables: sa.FromClause, **extent: sa.ColumnElement[Any]) -> rows.Query:
     """The columns of `Stored`, from documents and versions. Its extent is computed, or comes from the `tables`."""
-    return rows.select(Stored, documents, versions, *tables, last_success=_LAST_SUCCESS, **_OUTERMOST, **extent)
+    computed = {"last_success": _LAST_SUCCESS, "has_superseded": _HAS_SUPERSEDED, **_OUTERMOST}
+    return rows.select(Stored, documents, versions, *tables, **computed, **extent)
 
 
 def assemble(
@@ -221,6 +226,7 @@ def assemble(
                 version=row.number,
                 title=_title(row),
                 label=label,
+                has_superseded=row.has_superseded,
                 **(matches[row] if matches else Match())._asdict(),
                 stale=row.outdated or not is_fresh(row.last_success, source.fresh_within),
                 policy=source.pii,

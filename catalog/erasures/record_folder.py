@@ -113,11 +113,10 @@ class Reconciled(NamedTuple):
 
 def reconcile(catalog: Catalog) -> Reconciled:
     """Make the catalog and its record know the same erasures. Every request begins with this."""
-    known, here, finished = catalog.remembered(_in_catalog)
-    if known.get(PLACE) != here:
+    record, last_place, here, finished = catalog.remembered(_in_catalog)
+    if last_place != here:
         _arrive(catalog, here)
         return reconcile(catalog)
-    record = Record.named_in(known)
     written = record.ids()
     # An erasure from another place is that of a copy which could not see this catalog, and took itself for its heir.
     if missed := record.erasures(but=finished, only_at={None, here}) if written - finished.keys() else []:
@@ -129,10 +128,11 @@ def reconcile(catalog: Catalog) -> Reconciled:
     return Reconciled(record, here, [] if is_settled else rows.fetch(catalog, Erasure, _UNFINISHED))
 
 
-def _in_catalog(catalog: Catalog) -> tuple[dict[str, str], str, dict[str, datetime | None]]:
-    """Its facts, its place, and when each erasure was finished."""
+def _in_catalog(catalog: Catalog) -> tuple[Record, str | None, str, dict[str, datetime | None]]:
+    """Its record, its last and its present place, and when each erasure was finished."""
     with catalog.read() as db:
-        return facts.read(db), catalog_location.of(catalog, db), dict(db.execute(_FINISHED).all())
+        known, finished = facts.read(db), dict(db.execute(_FINISHED).all())
+        return Record.named_in(known), known.get(PLACE), catalog_location.of(catalog, db), finished
 
 
 def _write_down(catalog: Catalog, record: Record, here: str, ids: Collection[str]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,7 @@ class Parts:
         self.catalog = Catalog(home)
         self.access = Access(self.catalog, self._forget_leaver)
         self.projection = Projection(self.catalog)
+        self._searches = count()
 
     @cached_property
     def searcher(self) -> "Searcher":
@@ -35,6 +37,13 @@ class Parts:
         from agent.questions.answerer import Answerer
 
         return Answerer(self.catalog, self.searcher)
+
+    def expect_searches(self) -> None:
+        """One search is quickest with little loaded, but a process that makes a second is likely to make many."""
+        from inference import runtime
+
+        if next(self._searches) == 1:
+            runtime.warm_up()
 
     def finish_erasures(self) -> None:
         interrupted.finish_erasures(self.catalog)

@@ -19,8 +19,9 @@ _SUPERSEDED = sa.select(sides.c.document, sides.c.statement).where(
 
 def left_of(keys: Keys, db: sa.Connection, found: Sequence[Passage]) -> list[Passage]:
     """In the same order. A passage that loses a statement from its middle becomes two."""
-    marked = {(*row,) for row in db.execute(_SUPERSEDED, {"documents": list({each.document_id for each in found})})}
-    affected = {document for document, _ in marked}
+    if not (affected := {each.document_id for each in found if each.has_superseded}):
+        return list(found)
+    marked = {(*row,) for row in db.execute(_SUPERSEDED, {"documents": list(affected)})}
     return [
         piece for each in found for piece in (_pieces(keys, each, marked) if each.document_id in affected else [each])
     ]

@@ -46,6 +46,7 @@ class Questions(Operations):
 
         started, local = time.perf_counter(), self._local
         identity, searcher = local.within(sources), local.parts.searcher
+        local.parts.expect_searches()
         hits = (searcher.reranked if rerank else searcher.search)(identity, question, k, checked_wordings(also))
         if reveal:
             hits = passages.reveal(local.catalog, identity, hits, "search")

@@ -16,6 +16,7 @@ from retrieval.search import Searcher
 from retrieval.validity import file_title
 
 _NEIGHBOURS, _OWN_NEIGHBOURS = 10, 4  # passages for each statement: in all documents, and in a given one
+_PLAIN = 5.0  # a promise
 
 
 class Located(NamedTuple):
@@ -61,6 +62,11 @@ class Comparer:
             yield from self._pairs(own)
             for former in partners.get(own.claim.statement.key(self._catalog.keys), ()) if partners else ():
                 yield from self._pairs(own, [former])
+
+    def plain_clashes(self, passage: Passage) -> list[Pair]:
+        """The few candidates that are worded most alike, the plainest first. Only figures clash so plainly."""
+        pairs = (pair for own in _located(passage) if own.claim.figures for pair in self._pairs(own))
+        return sorted((each for each in pairs if each.promise >= _PLAIN), key=lambda each: -each.promise)
 
     def _pairs(self, own: Located, documents: Collection[str] = ()) -> list[Pair]:
         near = self._near(own, documents)

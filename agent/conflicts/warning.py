@@ -19,8 +19,6 @@ from retrieval.passages import Passage
 from retrieval.statements import statements, superseded
 
 _MOST_NAMED = 3
-# The judge is slow, so an answer gives it only the plainest clash of a passage. The full comparison reads the rest.
-_PLAIN = 5.0
 
 
 def added(task: Task, draft: Draft) -> Draft:
@@ -73,9 +71,8 @@ def _compared_now(task: Task, passage: Passage) -> list[Passage]:
     if not task.is_dry_run:
         with catalog.write() as db:
             comparisons.begin_check(db, passage.place)
-    plain = sorted(
-        (each for each in comparer.candidates(passage) if each.promise >= _PLAIN), key=lambda each: -each.promise
-    )
+    # The judge is slow, so an answer gives it only the plainest clash. The full comparison reads the rest.
+    plain = comparer.plain_clashes(passage)
     readable = [(pair, other) for pair in plain for other in _if_open(task, pair)]
     found = [other for pair, other in readable[:1] if comparer.confirmed([pair])]
     if not (found or task.is_dry_run) and len(readable) == len(plain):

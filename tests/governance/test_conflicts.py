@@ -149,8 +149,8 @@ def test_an_edition_is_named_once(office):
 
 
 def test_an_answer_compares_a_passage_without_conflicts_once_until_a_document_changes(office, monkeypatch):
-    compared, candidates = [], Comparer.candidates
-    monkeypatch.setattr(Comparer, "candidates", lambda *given: compared.append(given[1].text) or candidates(*given))
+    compared, clashes = [], Comparer.plain_clashes
+    monkeypatch.setattr(Comparer, "plain_clashes", lambda *given: compared.append(given[1].text) or clashes(*given))
     office.write("docs/hr/memo.md", "Welcome.")
     office.sync()
     for user in ("bo", "ana"):

@@ -52,7 +52,7 @@ class Wording:
 
     @property
     def is_reworded(self) -> bool:
-        return self.expanded != _with_days(self.corrected)
+        return self.expanded not in (self.corrected, _with_days(self.corrected))
 
     @property
     def weight(self) -> float:

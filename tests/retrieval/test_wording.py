@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,6 +16,12 @@ def test_only_terms_that_the_documents_use_are_added():
     assert worded("can my wife come", "A spouse may come.").expanded == "can my wife (spouse) come"
     assert worded("can my wife come", "Guests may come.").expanded == "can my wife come"
     assert worded("老婆能來嗎", "配偶可以参加。").expanded == "老婆 (配偶)能来吗"
+
+
+def test_a_date_is_no_rewording_whether_it_is_spelt_out_or_goes_as_typed():
+    wording = worded("who came on 3 March 2026", "Guests came.")
+    assert "2026-03-03" in wording.expanded and not wording.is_reworded
+    assert not replace(wording, expanded=wording.corrected).is_reworded
 
 
 def test_the_plain_form_spells_out_abbreviations_but_takes_no_other_term_from_the_thesaurus():

@@ -11,7 +11,8 @@ from tokenizers import Tokenizer
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 IS_HALVED = DEVICE == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)  # other CPUs emulate it slowly
 NUMBERS = torch.bfloat16 if IS_HALVED else torch.float32
-LONGEST, AT_ONCE = 320, 160 if DEVICE == "cuda" else 12
+LONGEST, TOKENS_AT_ONCE = 320, 24_000 if DEVICE == "cuda" else 1200
+torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape
 
 
 class Change(torch.nn.Module):
@@ -49,7 +50,8 @@ class Model:
         """Texts of like length run together, so that little is padding."""
         ids = [each.ids for each in self.tokenizer.encode_batch_fast(texts)]
         order = np.argsort([len(each) for each in ids])
-        parts = np.array_split(order, len(order) // AT_ONCE + 1)
+        turns = np.cumsum([len(ids[at]) for at in order]) // TOKENS_AT_ONCE
+        parts = np.split(order, np.flatnonzero(np.diff(turns)) + 1)
         return torch.cat([self._run([ids[at] for at in part]) for part in parts])[np.argsort(order)]
 
     def _run(self, rows):

@@ -48,8 +48,8 @@ def strays(name, task, texts, question=None):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--embedder", default="workplace-embedder-1")
-    parser.add_argument("--reranker", default="workplace-reranker-4")
+    parser.add_argument("--embedder", default="workplace-embedder-2")
+    parser.add_argument("--reranker", default="workplace-reranker-5")
     arguments = parser.parse_args()
     pages = (path.read_text(encoding="utf-8") for path in sorted(arguments.folder.rglob("*.md")))
     texts = [each for page in pages for each in page.split("\n\n") if len(each) > 100]

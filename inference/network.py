@@ -53,8 +53,9 @@ class Network(torch.nn.Module):  # type: ignore[misc]
 
     @property
     def bert_layers(self) -> list[torch.nn.Module]:
-        """None for a model of another family."""
-        return list(self.transformer.base_model.encoder.layer) if self.config.model_type in _LIKE_BERT else []
+        """Empty for a model of another family."""
+        is_like_bert = self.config.model_type in _LIKE_BERT and not self.config.is_decoder
+        return list(self.transformer.base_model.encoder.layer) if is_like_bert else []
 
     @property
     def reads_first_token_only(self) -> bool:

@@ -20,7 +20,6 @@ class Signals(NamedTuple):
 
     relevance: float  # the reranker's logit for the question in plain form, as it was trained on such
     passage_lead: float
-    sentence_lead: float  # of the best sentence, which a long excerpt would dilute
     english_cosine: float  # by the English embedder, which knows more everyday words
     english_lag: float  # by the same
     is_english: float  # both are in English, or else those two are zero
@@ -31,6 +30,8 @@ class Signals(NamedTuple):
     is_personal: float  # it tells of the asker's own case, so its words are further from the rule's
     is_reworded: float  # the documents have a term of their own for one of its words, so it is on their topics
     is_translated: float  # the excerpt is in the other language, so it can mention little
+    translated_lead: float  # the passage's lead once more if so, since cosines across languages are lower and closer
+    size: float  # the logarithm of its bytes: a long excerpt has more room for the answer than its logit allows for
     bias: float = 1.0
 
 

@@ -7,14 +7,14 @@ from functools import cached_property
 from itertools import chain, pairwise
 
 from ragtrail.common.text.characters import is_chinese
-from ragtrail.common.text.scrubbed import ScrubbedText, joined, phrase
-from ragtrail.common.text.sentences import sentences
+from ragtrail.common.text.scrubbed import EMPTY, ScrubbedText, derived, joined, phrase
 from retrieval.lines import Line, lines
 from retrieval.passages import Passage
 
 #: Characters in a quoted answer: room for a list of steps, but not for a page.
 LONGEST_QUOTE = 800
 _ROOM = LONGEST_QUOTE - 20  # the rest is for citation marks
+_LONGEST_TITLE = 120
 
 _LABEL = re.compile(r"第[一二三四五六七八九十百零〇\d]+条|[问問Q]\d*[:：]")
 _QUESTION = re.compile(r"(?![a-z])[^.。\n]{1,200}[?？][*_]?")
@@ -37,11 +37,6 @@ class Excerpt:
         return joined("\n", [self.passage.heading, self.text]).strip()
 
     @property
-    def sentences(self) -> list[ScrubbedText]:
-        texts = (self.passage.heading, *(line.text for line in self.lines))
-        return [text[start:end] for text in texts for start, end in sentences(text, 0, len(text))]
-
-    @property
     def is_row(self) -> bool:
         return sum(line.kind == "row" for line in self.lines) == 1
 
@@ -49,12 +44,26 @@ class Excerpt:
 def excerpts(passage: Passage, nearby: Sequence[Passage] = ()) -> list[Excerpt]:
     """Each section, article or answered question, whole if it fits; and each row of a table, also by itself."""
     found: list[_Lines] = []
-    for topic in _split(_completed(passage, nearby), _opens_topic):
+    under_title = _ROOM - len(passage.display(list_title(passage)))
+    whole = _completed(passage, nearby, _ROOM)
+    if any(line.kind == "item" and line.size > under_title for line in whole):
+        whole = _completed(passage, nearby, under_title)
+    for topic in _split(whole, _opens_topic):
+        room = under_title if any(line.kind == "item" for line in topic) else _ROOM
         if not _is_question(topic[-1]) or len(topic) > 1:
             groups = _split(topic, _stands_apart)
-            found += _windows((), [part for group in groups for part in _fitted(group)])
-            found += ([*_lead(group), line] for group in groups for line in group if line.kind == "row")
+            found += _windows((), [part for group in groups for part in _fitted(group, room)], room)
+            found += ([*_lead(group, room), line] for group in groups for line in group if line.kind == "row")
     return [Excerpt(passage, each) for each in dict.fromkeys(map(tuple, found))]
+
+
+def list_title(passage: Passage) -> ScrubbedText:
+    """What goes before a list that is quoted with no lead-in: it may stand under "Not covered"."""
+    heading = passage.heading.rstrip(":：.。")
+    while len(heading) > _LONGEST_TITLE:
+        heading = heading.partition(" > ")[2]
+    colon = "" if heading.endswith(("?", "？")) else ":："[is_chinese(heading)]
+    return derived(f"{heading}{colon}\n", passage.heading) if heading else EMPTY
 
 
 def run_together(quoted: _Lines) -> ScrubbedText:
@@ -71,10 +80,10 @@ def run_together(quoted: _Lines) -> ScrubbedText:
     return joined("", parts)
 
 
-def _completed(passage: Passage, nearby: Sequence[Passage]) -> list[Line]:
+def _completed(passage: Passage, nearby: Sequence[Passage], longest: int) -> list[Line]:
     """Its lines, with the rest of any article, list or sentence that its edges cut. A row is whole by itself."""
     run = sorted([passage, *nearby], key=lambda each: each.start)
-    found = [line for each in run for line in lines(each, _ROOM) if each is passage or line.kind != "row"]
+    found = [line for each in run for line in lines(each, longest) if each is passage or line.kind != "row"]
     groups = (
         group
         for topic in _split(found, _opens_topic)
@@ -108,23 +117,23 @@ def _size(found: _Lines) -> int:
     return sum(line.size for line in found)
 
 
-def _lead(group: _Lines) -> _Lines:
+def _lead(group: _Lines, room: int) -> _Lines:
     """What introduces a list or a table, if it leaves room for any of the other lines."""
     introduces = group[0].kind == "prose" and group[0].text.endswith((":", "：", "?", "？"))
-    return group[:1] if introduces and all(group[0].size + line.size < _ROOM for line in group[1:]) else ()
+    return group[:1] if introduces and all(group[0].size + line.size < room for line in group[1:]) else ()
 
 
-def _fitted(group: _Lines) -> list[_Lines]:
+def _fitted(group: _Lines, room: int) -> list[_Lines]:
     """A list that is too long comes in parts, each with the lead-in."""
-    if _size(group) <= _ROOM:
+    if _size(group) <= room:
         return [group]
-    lead = _lead(group)
-    return list(_windows(lead, [[line] for line in group[len(lead) :]]))
+    lead = _lead(group, room)
+    return list(_windows(lead, [[line] for line in group[len(lead) :]], room))
 
 
-def _windows(lead: _Lines, groups: Sequence[_Lines]) -> Iterator[_Lines]:
+def _windows(lead: _Lines, groups: Sequence[_Lines], room: int) -> Iterator[_Lines]:
     """Cover the groups with as few runs of them as fit. Room that is left goes to what comes before a run."""
-    room, start = _ROOM - _size(lead), 0
+    room, start = room - _size(lead), 0
     while start < len(groups):
         end = start + 1
         while end < len(groups) and sum(map(_size, groups[start : end + 1])) <= room:

@@ -1,16 +1,16 @@
 """Answering without a language model: the likeliest excerpts, quoted, or word that none is likely enough."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from agent.answering import differences
 from agent.answering.draft import Draft
-from agent.answering.excerpts import LONGEST_QUOTE, run_together
+from agent.answering.excerpts import LONGEST_QUOTE, list_title, run_together
 from agent.answering.phrases import say
 from agent.answering.ranking import Candidate, Evidence
 from agent.answering.steps import Steps
-from ragtrail.common.text.scrubbed import ScrubbedText, joined, phrase
+from ragtrail.common.text.scrubbed import EMPTY, ScrubbedText, joined, phrase
 from retrieval.lines import Line
 from retrieval.passages import Passage, for_display
 
@@ -56,6 +56,16 @@ def _written(lines: Sequence[Line]) -> tuple[ScrubbedText, list[Passage], list[S
     documents = [line.passage.document_id for line in lines]
     ordered = sorted(lines, key=lambda line: (documents.index(line.passage.document_id), line))
     groups = [list(group) for _, group in groupby(ordered, key=lambda line: line.passage.place)]
-    quotations = [run_together(group) for group in groups]
+    quotations = [
+        phrase("{}{}", _title(group, before), run_together(group)) for before, group in pairwise([[], *groups])
+    ]
     parts = (phrase("{} [{}]", each, number) for number, each in enumerate(quotations, 1))
     return joined("\n\n", parts), [group[0].passage for group in groups], quotations
+
+
+def _title(group: Sequence[Line], before: Sequence[Line]) -> ScrubbedText:
+    """A list that goes on from the quotation before it needs none."""
+    passage = group[0].passage
+    sections = {(each.passage.document_id, each.passage.heading) for each in before}
+    is_bare = group[0].kind == "item" and (passage.document_id, passage.heading) not in sections
+    return list_title(passage) if is_bare else EMPTY

@@ -16,7 +16,7 @@ from retrieval.wording.bridge import Wording
 from retrieval.wording.specifics import unnamed
 
 HITS = 20
-_FINALISTS, _CONTENDERS = 12, 6  # only contenders are embedded
+_FINALISTS, _CONTENDERS = 12, 6  # only contenders go to the English embedder
 _SEARCH_WEIGHT, _IN_CONTENTION = 8.0, 4.0  # in the reranker's logits
 _CLEARLY_BEHIND = 0.075  # in cosines: the usual distance from the best hit to the others
 _FIRST_PERSON = re.compile(r"\b(?:i|im|ive|my|me|we|our)\b|我|咱", re.IGNORECASE)
@@ -36,7 +36,6 @@ def weighed(
     least = _standing(*field[0]) - _IN_CONTENTION
     contenders = [each for each, logit in field[:_CONTENDERS] if _standing(each, logit) >= least]
     wordings, usual = [*wording.forms, *also], _usual_cosine(hits)
-    sentences = _best_sentences(searcher, identity, wordings, contenders)
     is_in_chinese, is_reworded = is_chinese(wording.corrected), wording.is_reworded
     in_english = [each for each in contenders if not is_in_chinese and not is_chinese(each.titled)]
     english = searcher.english_similarities(identity, wordings, [each.titled for each in in_english])
@@ -49,7 +48,6 @@ def weighed(
         return Signals(
             relevance=logit,
             passage_lead=passage.cosine - usual,
-            sentence_lead=sentences.get(excerpt.titled, min(sentences.values())) - usual,
             english_cosine=is_english * cosine,
             english_lag=is_english * (cosine - max(english.values(), default=0)),
             is_english=is_english,
@@ -62,6 +60,8 @@ def weighed(
             is_personal=bool(_FIRST_PERSON.search(wording.corrected)),
             is_reworded=is_reworded,
             is_translated=is_translated,
+            translated_lead=is_translated * (passage.cosine - usual),
+            size=math.log(len(excerpt.text.encode())),
         )
 
     return [(each, signals(each, logit)) for each, logit in field]
@@ -90,10 +90,3 @@ def _usual_cosine(hits: Sequence[Passage]) -> float:
     """Hits are few where little may be read. The empty places count as clearly behind, lest nothing can lead."""
     cosines = [each.cosine for each in hits]
     return fmean([*cosines, *[max(cosines) - _CLEARLY_BEHIND] * (HITS - len(cosines))])
-
-
-def _best_sentences(
-    searcher: Searcher, identity: Identity, wordings: Sequence[str], excerpts: Sequence[Excerpt]
-) -> dict[str, float]:
-    cosines = searcher.similarities(identity, wordings, [text for each in excerpts for text in each.sentences])
-    return {each.titled: max(cosines[text] for text in each.sentences) for each in excerpts}

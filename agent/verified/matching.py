@@ -24,9 +24,9 @@ CANDIDATES = 3
 #: The least chances at which a verified answer is given, and two questions are one gap. See benchmarks/verified.py.
 SERVES, GROUPS = 0.85, 0.5
 #: Further questions are not worth loading the matcher. Each embedder has its own scale, so others have no such limit.
-_LEAST_CLOSENESS = {"workplace-embedder-1": 0.62}
+_LEAST_CLOSENESS = {"workplace-embedder-1": 0.62, "workplace-embedder-2": 0.62}
 _CLOSE_BEHIND = 0.02  # in cosines: a rival that the embedder cannot rule out
-_FITTED_TO = ("workplace-embedder-1", "workplace-reranker-4")
+_FITTED_TO = ("workplace-embedder-2", "workplace-reranker-5")
 _BYTES_TO_EMBED = 240
 
 

@@ -41,12 +41,12 @@ class RemoteRerankerSettings(RemoteModel):
 
 
 class Models(Section):
-    embedder: str | RemoteEmbedderSettings = "workplace-embedder-1"
-    reranker: str | RemoteRerankerSettings = "workplace-reranker-4"
+    embedder: str | RemoteEmbedderSettings = "workplace-embedder-2"
+    reranker: str | RemoteRerankerSettings = "workplace-reranker-5"
     english_embedder: str = "sentence-transformers/all-MiniLM-L12-v2"
     names: str = "dslim/bert-base-NER"
     entailment: str = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
-    matcher: str = "workplace-matcher-3"
+    matcher: str = "workplace-matcher-4"
     judge: str = "workplace-judge-1"
     chunk_tokens: int = Field(default=256, ge=32, le=512)
 

@@ -78,7 +78,7 @@ def told(cited: Sequence[Statement], question: str, answer: str) -> list[Stateme
     answer, asked = without_marks(answer), words(question)
     spelt = f" {' '.join(tokens(answer))} "
     chosen = [each for each in cited if each.tokens and f" {' '.join(each.tokens)} " in spelt]
-    left = words(answer).difference(*(each.words for each in chosen))
+    left = words(answer).difference(*(each.words | words(each.heading) for each in chosen))  # a list comes under that
     while left and cited:
         best = max(cited, key=lambda each: (len(each.words & left), len(each.words & asked)))
         own = best.words.difference(*(each.words for each in chosen))

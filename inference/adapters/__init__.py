@@ -7,9 +7,10 @@ from pathlib import Path
 
 _BASES = {
     "workplace-embedder-1": "ibm-granite/granite-embedding-107m-multilingual",
+    "workplace-embedder-2": "ibm-granite/granite-embedding-107m-multilingual",
     "workplace-judge-1": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
-    "workplace-matcher-3": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
-    "workplace-reranker-4": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    "workplace-matcher-4": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+    "workplace-reranker-5": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
 }
 
 

@@ -78,3 +78,9 @@ def test_only_the_row_that_was_told_counts(limits, data):
     new = [value + (row == edited) for row, value in enumerate(limits)]
     answer = f"Grade: G{'x' * told}; Limit: {limits[told]} [1]"
     assert judged(table(limits), table(new), "What is my limit?", answer) == ("changed" if told == edited else None)
+
+
+def test_the_heading_over_a_quoted_list_tells_no_other_sentence():
+    cited = statements.of_chunk("The 2026 limit is 500 EUR.\n\n- Parking fines", "", "Never refunded in 2026")
+    told = statements.told(cited, "fines?", "Never refunded in 2026:\n- Parking fines [1]")
+    assert [each.text for each in told] == ["- Parking fines"]

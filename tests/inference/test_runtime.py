@@ -32,8 +32,9 @@ def test_the_exported_embedder_agrees_with_sentence_transformers():
     assert (vectors * model.encode(TEXTS)).sum(axis=1).min() > 0.98 > (vectors * plain).sum(axis=1).min()
 
 
-def test_the_adapter_that_stored_vectors_depend_on_never_changes():
-    assert hashlib.sha256(adapters.file("workplace-embedder-1").read_bytes()).hexdigest().startswith("75b08da7c7452b24")
+@pytest.mark.parametrize(("number", "digest"), [(1, "75b08da7c7452b24"), (2, "73e785162e787906")])
+def test_an_adapter_that_stored_vectors_depend_on_never_changes(number, digest):
+    assert hashlib.sha256(adapters.file(f"workplace-embedder-{number}").read_bytes()).hexdigest().startswith(digest)
 
 
 @pytest.mark.parametrize("task", ["embed", "rerank", "tag"])

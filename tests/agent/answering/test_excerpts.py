@@ -1,9 +1,9 @@
 import random
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, fields, replace
 
 import pytest
 
-from agent.answering.excerpts import LONGEST_QUOTE, excerpts
+from agent.answering.excerpts import LONGEST_QUOTE, excerpts, list_title
 from retrieval.model_text import StandIns
 from retrieval.passages import Passage
 
@@ -42,6 +42,12 @@ def test_every_word_is_in_some_excerpt_and_every_excerpt_fits(seed):
     joints = [" "] * chance.choice([5, 50, 500]) + [". ", ", ", ".\n\n", ":\n\n- ", "\n- ", "\n"]
     found = cut("".join(word + chance.choice(joints) for word in words))
     assert max(map(len, found)) < LONGEST_QUOTE and all(word in " ".join(found) for word in words)
+
+
+@pytest.mark.parametrize("length", [30, 380, 760])
+def test_a_list_leaves_room_for_its_heading(length):
+    listed = replace(passage("\n".join(f"- {('item ' * 200)[:length]}" for _ in range(40))), heading="Long " * 20)
+    assert max(len(list_title(listed) + each.text) for each in excerpts(listed)) < LONGEST_QUOTE - 4
 
 
 def test_nobody_shares_a_stand_in_with_the_person_asked_for():

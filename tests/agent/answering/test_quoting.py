@@ -54,6 +54,7 @@ A receipt is required for every purchase.
     "| 2026-03-09 | Cargoway |\n| 2026-09-03 | Bluefreight |\n",
     "jilv.md": "# 纪律\n\n第一条 员工迟到的，每次扣款二十元。\n\n第二条 有下列情形之一的，给予记过处分：\n\n"
     + "\n\n".join(GROUNDS),
+    "claims.md": "# Claims\n\n## Never refunded\n\n- Parking fines\n- Minibar drinks\n- Spa treatments\n",
     "banche.md": "# 班車\n\n班車每天早上八點從人民廣場發車。",
     "hunjia.md": "# 婚假\n\n员工依法登记结婚的，享受婚假十天。",
 }
@@ -92,6 +93,10 @@ def test_answers_in_spite_of_everyday_words_slips_abbreviations_and_the_other_sc
 def test_quotes_the_answer_under_its_question_without_tags_or_links(company):
     quoted = answer(company, "Who pays for my home internet?")
     assert quoted.split() == "Who pays for my home internet? You do. See the equipment page. [1]".split()  # noqa: SIM905
+
+
+def test_a_list_without_a_lead_in_is_quoted_under_its_heading(company):
+    assert answer(company, "Are parking fines refunded?").startswith("Claims > Never refunded:\n- Parking fines\n")
 
 
 def test_quotes_a_whole_list_with_its_lead_in_although_passages_cut_it(company):

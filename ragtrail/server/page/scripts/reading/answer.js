@@ -24,7 +24,7 @@ function answerText(me, record) {
     const label = t("Citation {number}: {document}", { number, document: titleOf(passage) });
     return button("mark-number", String(number), () => openDocument(me, passage, record.answer), { "aria-label": label, title: label });
   };
-  const quotable = record.citations.filter(isStored).map((each) => `${each.context}\n${each.display}`);
+  const quotable = record.citations.filter(isStored).map((each) => `${each.display_heading}:\n${each.context}\n${each.display}`);
   return h(`div.answer-text.${record.status}`, { dir: "auto" }, drawAnswer(record.answer, mark, quotable));
 }
 

@@ -14,8 +14,8 @@ from ragtrail.common.text.scrubbed import EMPTY, ScrubbedText, joined, phrase
 from retrieval.lines import Line
 from retrieval.passages import Passage, for_display
 
-#: The least confidence of an answer. At any less, over one in five of the answers given is wrong.
-SURE = 0.45
+#: The least confidence of an answer. At any less, it is more likely wrong than right.
+SURE = 0.5
 _RIVAL = 0.1  # an excerpt with this share of the best one's chance is worth reading too
 _MOST_EXCERPTS = 3
 

@@ -41,7 +41,7 @@ class Concept(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Wording:
     corrected: str  # without slips, in Simplified characters
-    plain: str  # the same, with what abbreviations and the glossary's terms mean, in brackets
+    plain: str  # the same, with what abbreviations and the glossary's terms mean
     expanded: str  # with the thesaurus's terms too, which find more but may be of another sense of a word
     concepts: Sequence[Concept]
 
@@ -99,8 +99,21 @@ def bridged(question: str, sample: Sequence[Passage], glossary: Glossary) -> Wor
     concepts = [
         Concept(each, math.log((SAMPLE + 1) / (_frequency(each, keys) + 0.5))) for each in _concepts(text, known)
     ]
-    plain = _expanded(text, _in_use(_known_phrases(text, [defined, thesaurus.short_forms()]), keys))
+    plain = _spelt_out(text, [defined, thesaurus.short_forms()], keys)
     return Wording(text[:LONGEST_QUESTION], _with_days(plain), _with_days(_expanded(text, known)), concepts)
+
+
+def _spelt_out(text: str, sources: Sequence[Synonyms], keys: Sequence[str]) -> str:
+    """A term that no passage has gives way to one that some have, since brackets puzzle the reranker.
+
+    One with a digit stays: it names one thing, such as a form, and its synonyms only the topic.
+    """
+    for each in reversed(_in_use(_known_phrases(text, sources), keys)):
+        term = text[each.start : each.end]
+        if each.synonyms and not any(map(str.isdigit, term)) and not _frequency([phrases.key(term)], keys):
+            commonest = max(each.synonyms, key=lambda other: _frequency([phrases.key(other)], keys))
+            text = f"{text[: each.start]}{commonest}{text[each.end :]}"
+    return _expanded(text, _in_use(_known_phrases(text, sources), keys))
 
 
 def _in_use(known: Iterable[_Phrase], keys: Sequence[str]) -> list[_Phrase]:

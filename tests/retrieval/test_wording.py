@@ -28,7 +28,8 @@ def test_the_plain_form_spells_out_abbreviations_but_takes_no_other_term_from_th
     wording = worded("may my wife see the HoD", "A spouse may see the Head of Department (HoD).")
     assert wording.plain == "may my wife see the HoD (Head of Department)"
     assert "spouse" in wording.expanded
-    assert worded("do i need mfa", "Use two-factor authentication.").plain.endswith("mfa (two-factor authentication)")
+    assert worded("do i need mfa", "Use two-factor authentication.").plain == "do i need two-factor authentication"
+    assert worded("where is my W-2", "See withholding.").plain == "where is my W-2 (withholding)"
 
 
 @pytest.mark.parametrize(("one", "other"), [("copy", "copies"), ("studied", "studying"), ("I'm", "im")])

@@ -90,6 +90,9 @@ def main():
     parser.add_argument("--tuning", action="store_true", help="plant the set on which the thresholds were chosen")
     arguments = parser.parse_args()
     planted = plants("tuning.txt" if arguments.tuning else "unseen.txt")
+    tuned_on = {each.text for some in plants("tuning.txt").values() for each in some}
+    if not arguments.tuning and any(each.text in tuned_on for some in planted.values() for each in some):
+        parser.error("unseen.txt has plants that tuning.txt has too; write new ones")
     counts = [measure(untouched(arguments.data, arguments.work, corpus), some) for corpus, some in planted.items()]
     hits, totals = (sum(each, Counter()) for each in zip(*counts, strict=True))
     print("\nReported:", ", ".join(f"{kind} {hits[kind]} of {total}" for kind, total in totals.items()))

@@ -53,6 +53,9 @@ def search(
         hits = searcher.search(identity, first, weighing.HITS, [*others, *also])
         step["hits"] = len(hits)
     with steps.step("rerank"):
+        if hits and editions.names_year(wording.plain):
+            timeless = editions.without_year(wording.plain, hits, searcher.validities(hits), now().date())
+            wording = replace(wording, plain=timeless)
         nearby = searcher.neighbours(identity, hits)
         found = [each for hit in hits for each in excerpts(hit, [other for other in nearby if hit.adjoins(other)])]
         specifics = Specifics.of(question, people, (name for each in hits for name in each.people()))

@@ -24,11 +24,17 @@ _LEANS = re.compile(r"(?:this|these|it|they|such|but|however)\b|但|此|其[他�
 def is_conflict(settings: Models, one: Claim, other: Claim, promise: float) -> bool:
     """The less alike they are, the surer the judge must be. It is slow, so it is asked only where it can decide."""
     short, long = sorted((one, other), key=_length)
-    context = f"{embeddable(long.headings)}\n{embeddable(long.statement.lead)} {long.text}"
-    (relevance,) = models.reranker(settings).scores(" ".join(short.matter.split()), [context])
-    likeness = _WEIGHT_OF_LIKENESS * (promise + min(relevance, _SAME_MATTER))
+    likeness = _WEIGHT_OF_LIKENESS * (promise + _relevance(settings, short, long))
     needed = _THRESHOLD - likeness + math.log(len(long.text.encode()) / _USUAL_BYTES)
     return needed < _SUREST and _contradiction(settings.judge, *reading(one, other)) > needed
+
+
+def _relevance(settings: Models, short: Claim, long: Claim) -> float:
+    if short.terms == long.terms:
+        return _SAME_MATTER
+    context = f"{embeddable(long.headings)}\n{embeddable(long.statement.lead)} {long.text}"
+    (logit,) = models.reranker(settings).scores(" ".join(short.matter.split()), [context])
+    return min(logit, _SAME_MATTER)
 
 
 @lru_cache(maxsize=_PAIRS_KEPT)

@@ -2,11 +2,14 @@
 
 import os
 import re
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
+from types import SimpleNamespace
 
 import pytest
 
+from agent.answering import editions
 from ragtrail.common.text.characters import is_chinese
+from retrieval.validity import Validity
 from tests.scripted_model import ScriptedModel, said
 
 YEAR = datetime.now(UTC).year
@@ -150,3 +153,15 @@ def test_a_models_answer_names_the_edition_that_differs(site, price, note):
 @pytest.mark.parametrize("question", ["What is the dress code?", "有没有股票期权？"])
 def test_half_of_the_closest_passages_are_in_the_askers_language(site, question):
     assert sum(is_chinese(each["text"]) == is_chinese(question) for each in site.ask(question)["closest"]) >= 2
+
+
+def test_a_year_is_kept_from_the_reranker_only_where_it_picks_an_edition():
+    def read(question, text, start):
+        validity = Validity("", start, None, start, (), False, False, "", "")
+        hits = [SimpleNamespace(document_id="a", heading="", text=text)]
+        return editions.without_year(question, hits, {"a": validity}, date(2027, 1, 1))
+
+    begun = date(2020, 1, 1)
+    assert read("2024年的餐补是多少", "餐补20元。", begun) == "餐补是多少"
+    for text, start in (("It is 5.", None), ("It is 5.", date(2026, 1, 1)), ("In 2021 it was 5.", begun)):
+        assert read("the fee in 2024", text, start) == "the fee in 2024"

@@ -8,6 +8,7 @@ from functools import cached_property, reduce
 from typing import NamedTuple
 
 from agent.answering.excerpts import Excerpt
+from ragtrail.common.text import dates
 from retrieval.likeness import NEAR
 from retrieval.passages import Passage
 from retrieval.terms import words
@@ -16,7 +17,6 @@ from retrieval.validity import Validity, file_title, undated
 # In the reranker's logits: how far an edition may trail the best excerpt, and the score past which all are as good.
 _CLOSE, _PLAINLY_RELEVANT = 4.0, 4.0
 _YEAR = re.compile(r"(?:\b(?:in|for|of|during|the)\s+|(?=\d{4}\s*年)|^)(?<!\d)((?:19|20)\d\d)(?!\d)", re.IGNORECASE)
-_ANY_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _LAST_YEAR = re.compile(
     r"\b(?:was|were|did)\b.*\blast year|last year['’]s \w+ \w+\W*$|去年.*(?:是|多少|几)", re.IGNORECASE
 )
@@ -108,7 +108,7 @@ def without_year(question: str, hits: Sequence[Passage], validities: Mapping[str
     """Where the year only picks an edition. The reranker would miss it in the text, and so reject them all."""
     period, best = Period.of(question, today), hits[0]
     is_in_force = any(each.start and period.suits(each) for each in validities.values())
-    if not (is_in_force and validities[best.document_id].start) or _ANY_YEAR.search(f"{best.heading} {best.text}"):
+    if not (is_in_force and validities[best.document_id].start) or dates.YEAR.search(f"{best.heading} {best.text}"):
         return question
     return re.sub(rf"{_YEAR.pattern}(?:\s*年度?的?)?", "", question, count=1, flags=re.IGNORECASE).strip() or question
 

@@ -2,6 +2,7 @@
 
 import re
 
+from ragtrail.common.text import dates
 from ragtrail.common.text.characters import HAN, is_chinese
 from retrieval.terms import STOP_WORDS, words
 
@@ -27,8 +28,7 @@ _ASKING = re.compile(
 )
 _CHINESE_GRAMMAR = re.compile("可以|需要|[那么它他她这个些我的是有要能在了]")
 _WORD = re.compile(rf"<\w+>|[{HAN}]+|[^\W{HAN}][\w@.+'-]*\w")
-_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
-_TIME = re.compile(rf"(?:(?:in|for) |在)?{_YEAR.pattern} ?(?:年的?)?", re.IGNORECASE)
+_TIME = re.compile(rf"(?:(?:in|for) |在)?{dates.YEAR.pattern} ?(?:年的?)?", re.IGNORECASE)
 _UNIT = re.compile(rf"<\w+>|[{HAN}]|[^\W{HAN}]+")
 
 
@@ -95,5 +95,5 @@ def is_year(subject: str) -> bool:
 
 def in_year(subject: str, earlier: str) -> str:
     """A year replaces only a year, so that "And in 2025?" keeps the subject."""
-    replaced, count = _YEAR.subn(_YEAR.findall(subject)[0], earlier, count=1)
+    replaced, count = dates.YEAR.subn(dates.YEAR.findall(subject)[0], earlier, count=1)
     return replaced if count else extended(subject, earlier)

@@ -10,6 +10,7 @@ from ragtrail.common.errors import InvalidError
 from ragtrail.common.text import chinese_numerals
 
 ORDERS = ("dmy", "mdy", "ymd")
+YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 _LONGEST = 80
 _LANGUAGES = ("en", "de", "fr", "es")

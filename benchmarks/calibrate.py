@@ -3,7 +3,9 @@
 HOME is a synced knowledge base. Each line of QUESTIONS has `text` and `evidence`: strings of which a right answer holds
 one, or none if the documents do not answer. A line with `"held_out": true` is measured, but not fitted to.
 
-Every question is asked twice, once without the thesaurus, so that the weights also suit words that it lacks.
+Every question is asked twice, once without the thesaurus, so that the weights also suit words that it lacks. In a set
+with both kinds, those without an answer count for a quarter at most. Give small talk and questions on other subjects as
+sets of their own.
 """
 
 import argparse
@@ -24,6 +26,7 @@ from retrieval.passages import for_display
 from retrieval.wording import thesaurus
 
 SHRINKAGE = 0.5
+UNANSWERED = 1 / 4
 
 
 def holds(question, text):
@@ -39,10 +42,17 @@ def gathered(parts, questions):
     return [(each, ranking.search(parts.searcher, identity, each["text"], Steps()).candidates) for each in questions]
 
 
+def counted(asked):
+    """One set's questions and candidates, each with how much it counts."""
+    answerable = np.mean([bool(question["evidence"]) for question, _ in asked])
+    less = UNANSWERED / (1 - UNANSWERED) * answerable / (1 - answerable) if 0 < answerable < 1 - UNANSWERED else 1
+    return [(question, candidates, 1 if question["evidence"] else less) for question, candidates in asked]
+
+
 def fit(asked):
     """The weights under which the right choice, be it some excerpts or none, is likeliest."""
-    fields = []
-    for question, candidates in asked:
+    fields, counts = [], [count for *_, count in asked]
+    for question, candidates, _ in asked:
         right = [holds(question, each.excerpt.passage.display(each.excerpt.text)) for each in candidates]
         signals = [*(each.signals for each in candidates), np.zeros(len(confidence.Signals._fields))]
         fields.append((np.array(signals, float), np.array([*right, not any(right)])))
@@ -50,8 +60,8 @@ def fit(asked):
 
     def loss(weights):
         scores = ((signals @ weights, right) for signals, right in fields)
-        surprise = sum(np.logaddexp.reduce(each) - np.logaddexp.reduce(each[right]) for each, right in scores)
-        return surprise + SHRINKAGE * np.sum((weights * spread) ** 2)
+        surprises = [np.logaddexp.reduce(each) - np.logaddexp.reduce(each[right]) for each, right in scores]
+        return np.dot(counts, surprises) + SHRINKAGE * np.sum((weights * spread) ** 2)
 
     return minimize(loss, np.zeros(len(spread))).x
 
@@ -88,7 +98,7 @@ def main():
         ):
             with context:
                 runs[path.stem + suffix] = gathered(parts, records(path))
-    weights = fit([pair for asked in runs.values() for pair in asked if not pair[0].get("held_out")])
+    weights = fit([each for asked in runs.values() for each in counted(asked) if not each[0].get("held_out")])
     for name, asked in runs.items():
         held_out = [pair for pair in asked if pair[0].get("held_out")]
         report(f"{name}, {'held out' if held_out else 'fitted'}", held_out or asked, weights)

@@ -20,6 +20,8 @@ class Signals(NamedTuple):
 
     relevance: float  # the reranker's logit for the question in plain form, as it was trained on such
     passage_lead: float
+    document_share: float  # of the hits: one near passage in a document on something else is often chance
+    language_lead: float  # of the hits in the question's language, if it is one: else the answer may be in the other
     english_cosine: float  # by the English embedder, which knows more everyday words
     english_lag: float  # by the same
     is_english: float  # both are in English, or else those two are zero

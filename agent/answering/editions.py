@@ -72,10 +72,14 @@ class Edition:
 
     def changes(self, other: "Edition") -> bool:
         announces = self.validity.start is not None and bool(_CHANGE.search(self.excerpt.text))
-        return announces or other.is_named_in(f"{self.validity.replaces}\n{self.validity.amends}")
+        return announces or self.names_in(f"{self.validity.replaces}\n{self.validity.amends}", other)
 
-    def is_named_in(self, text: str) -> bool:
-        return bool(said := _terms(text)) and any(len(name) > 1 and name <= said for name in self.names)
+    def names_in(self, statements: str, other: "Edition") -> bool:
+        """Its own title may hold the other's, so a list of its own revisions would seem to amend that one."""
+        title, lines = self.validity.title, statements.split("\n")
+        if self.names[0] != other.names[0]:
+            lines = [each if each == title else each.replace(title, " ") for each in lines]
+        return bool(said := _terms("\n".join(lines))) and any(len(name) > 1 and name <= said for name in other.names)
 
     def is_later_than(self, other: "Edition") -> bool:
         """What the documents say counts before the times of their files, which copying changes."""
@@ -150,7 +154,7 @@ def _latest(editions: Sequence[Edition]) -> Edition:
 def _are_editions(question: str, period: Period, best: Edition, other: Edition) -> bool:
     asked = _terms(undated(question))
     is_relevant = other.relevance >= min(best.relevance, _PLAINLY_RELEVANT) - _CLOSE
-    if best.is_named_in(other.validity.replaces) and best.names[0] != other.names[0]:
+    if other.names_in(other.validity.replaces, best) and best.names[0] != other.names[0]:
         # Nothing of a replaced document holds, and its successor need not keep its words.
         return is_relevant or len(asked & _terms(other.excerpt.text)) > 1
     if not is_relevant:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agent.answering import confidence, editions, reading, weighing
 from agent.answering.confidence import Signals
 from agent.answering.excerpts import Excerpt, excerpts
+from agent.answering.standing_out import HITS
 from agent.answering.steps import Steps
 from catalog.access.identity import Identity
 from catalog.schema.base import now
@@ -50,7 +51,7 @@ def search(
     with steps.step("search") as step:
         wording = _worded(searcher, identity, question, also)
         first, *others = wording.forms
-        hits = searcher.search(identity, first, weighing.HITS, [*others, *also])
+        hits = searcher.search(identity, first, HITS, [*others, *also])
         step["hits"] = len(hits)
     with steps.step("rerank"):
         if hits and editions.names_year(wording.plain):

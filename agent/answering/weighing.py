@@ -3,11 +3,11 @@
 import math
 import re
 from collections.abc import Sequence
-from statistics import fmean
 
 from agent.answering import reading
 from agent.answering.confidence import Signals
 from agent.answering.excerpts import Excerpt
+from agent.answering.standing_out import Hits
 from catalog.access.identity import Identity
 from ragtrail.common.text.characters import is_chinese
 from retrieval.passages import Passage
@@ -15,10 +15,8 @@ from retrieval.search import Searcher
 from retrieval.wording.bridge import Wording
 from retrieval.wording.specifics import unnamed
 
-HITS = 20
 _FINALISTS, _CONTENDERS = 12, 6  # only contenders go to the English embedder
 _SEARCH_WEIGHT, _IN_CONTENTION = 8.0, 4.0  # in the reranker's logits
-_CLEARLY_BEHIND = 0.075  # in cosines: the usual distance from the best hit to the others
 _FIRST_PERSON = re.compile(r"\b(?:i|im|ive|my|me|we|our)\b|我|咱", re.IGNORECASE)
 
 
@@ -35,8 +33,9 @@ def weighed(
         return []
     least = _standing(*field[0]) - _IN_CONTENTION
     contenders = [each for each, logit in field[:_CONTENDERS] if _standing(each, logit) >= least]
-    wordings, usual = [*wording.forms, *also], _usual_cosine(hits)
+    wordings, among = [*wording.forms, *also], Hits(hits)
     is_in_chinese, is_reworded = is_chinese(wording.corrected), wording.is_reworded
+    language_lead = among.language_lead(chinese=is_in_chinese)
     in_english = [each for each in contenders if not is_in_chinese and not is_chinese(each.titled)]
     english = searcher.english_similarities(identity, wordings, [each.titled for each in in_english])
 
@@ -47,7 +46,9 @@ def weighed(
         cosine = english.get(excerpt.titled, min(english.values(), default=0))
         return Signals(
             relevance=logit,
-            passage_lead=passage.cosine - usual,
+            passage_lead=among.lead(passage),
+            document_share=among.document_share(passage),
+            language_lead=0 if is_translated else language_lead,
             english_cosine=is_english * cosine,
             english_lag=is_english * (cosine - max(english.values(), default=0)),
             is_english=is_english,
@@ -60,7 +61,7 @@ def weighed(
             is_personal=bool(_FIRST_PERSON.search(wording.corrected)),
             is_reworded=is_reworded,
             is_translated=is_translated,
-            translated_lead=is_translated * (passage.cosine - usual),
+            translated_lead=is_translated * among.lead(passage),
             size=math.log(len(excerpt.text.encode())),
         )
 
@@ -84,9 +85,3 @@ def _finalists(
 
 def _standing(excerpt: Excerpt, logit: float) -> float:
     return logit + _SEARCH_WEIGHT * excerpt.passage.score
-
-
-def _usual_cosine(hits: Sequence[Passage]) -> float:
-    """Hits are few where little may be read. The empty places count as clearly behind, lest nothing can lead."""
-    cosines = [each.cosine for each in hits]
-    return fmean([*cosines, *[max(cosines) - _CLEARLY_BEHIND] * (HITS - len(cosines))])

@@ -113,6 +113,25 @@ def test_an_amendment_leaves_other_subjects_alone(site):
     assert "Note" not in answer
 
 
+@pytest.mark.parametrize(
+    ("title", "statement", "changes"),
+    [
+        ("车辆管理办法实施细则", "2021年5月8日《关于修改〈车辆管理办法实施细则〉的决定》第一次修订", False),
+        ("车辆管理办法实施细则", "本细则对《车辆管理办法》作如下调整", True),
+        ("Fleet rules for drivers", "First amendment of the Fleet rules for drivers, May 2021", False),
+        ("Fleet rules for drivers", "The Fleet rules for drivers are an addendum to the Fleet rules", True),
+        ("Amendment to the Fleet rules", "Amendment to the Fleet rules", True),
+    ],
+)
+def test_a_documents_own_revisions_do_not_amend_one_whose_title_is_part_of_its_own(title, statement, changes):
+    def edition(title, amends):
+        excerpt = SimpleNamespace(passage=SimpleNamespace(document=f"docs/{title}.md"))
+        return editions.Edition(excerpt, 0, Validity(title, None, None, None, (), False, False, "", amends))
+
+    other = edition("车辆管理办法" if is_chinese(title) else "Fleet rules", "")
+    assert edition(title, statement).changes(other) == changes
+
+
 def test_a_document_about_expiry_has_not_expired(site):
     answer = site.ask("What does a red VPN icon mean?", "bo")["answer"]
     assert "certificate" in answer

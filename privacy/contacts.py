@@ -5,7 +5,7 @@ call a number is not enough, since tickets say so too: the text must also speak 
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from privacy import contact_cues as cues
@@ -122,10 +122,16 @@ def _statements(text: str) -> Iterator[_Statement]:
 
 
 def _tells_of_a_case(headings: tuple[str, ...], blocks: list[str]) -> bool:
-    """A guide may tell of the past, and a question is the reader's own."""
+    """A guide may tell of the past. A question is the reader's own, and so is a heading that an "if you" repeats."""
     if cues.GUIDE.search("\n".join(headings)) or not any("<" in block for block in blocks):
         return False
-    return any(cues.CASE.search(each) for each in (*headings, *blocks) if not each.rstrip("*").endswith(("?", "？")))
+    conditions = " ".join(cues.CONDITION.findall("\n".join(blocks))).casefold()
+    return any(_signs_of_a_case(blocks)) or any(each not in conditions for each in _signs_of_a_case(headings))
+
+
+def _signs_of_a_case(texts: Iterable[str]) -> Iterator[str]:
+    told = (each for each in texts if not each.rstrip("*").endswith(("?", "？")))
+    return (sign.casefold() for each in told for sign in cues.CASE.findall(each))
 
 
 def _sections_for_readers(text: str) -> Iterator[tuple[tuple[str, ...], list[str]]]:

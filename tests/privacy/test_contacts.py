@@ -23,6 +23,7 @@ def is_offered(text, **options):
         "如有疑问，请联系{name}，电话{phone}。",
         "# 差旅制度\n\n訂票請致電{phone}。",
         "心理援助热线：{phone}",
+        "## Trapped in the lift\n\nIf you are trapped in the lift, call {name} on {phone}.",
         "# Help\n\nCall {phone}.\n\n# Example form\n\nName: {name}",
     ],
 )
@@ -41,6 +42,7 @@ def test_a_contact_for_readers_is_offered(text):
         "# Heater\n\nRequester: {name}\n\n## Details\n\nPlease call {phone} before you come.",
         "Thanks for the order.\n\nKind regards,\n\nSales team: {phone}",
         "# Boiler fault\n\nIf the part arrives early, call {phone} to arrange access.",
+        "# Pipe cracked in flat 4\n\nIf you need the key, call {name} on {phone}.",
         "A visitor slipped near bay 3. For questions, please contact {name} on {phone}.",
         "# Emergency contact form\n\nIn case of emergency, call {name} on {phone}.",
         "# Contact details\n\nPhone: {phone}",

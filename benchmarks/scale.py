@@ -54,7 +54,7 @@ def recalls(parts):
         readable = np.array([identity.may_read(row) for row in rows])
         for question, cosines in asked:
             best = np.argpartition(np.where(readable, -cosines, np.inf), 10)[:10]
-            nearest, _ = parts.projection.index(index).search(question, {}, allowed_for(identity), 100)
+            nearest = parts.projection.index(index).nearest(question, allowed_for(identity), 100)
             found += len({rows[at].id + rows[at].key for at in best}.intersection(list(nearest)[:10]))
         yield user, round(found / (10 * len(asked)), 3)
 

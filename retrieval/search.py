@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, partial
 
 import numpy as np
 import sqlalchemy as sa
@@ -22,7 +23,7 @@ from ragtrail.common.text.questions import checked
 from ragtrail.common.text.scripts import in_every_script
 from ragtrail.common.text.scrubbed import ScrubbedText, rewritten
 from retrieval import passages, validity
-from retrieval.index import point_ids
+from retrieval.index import Index, point_ids
 from retrieval.model_questions import embedded, for_reranker, may_reword
 from retrieval.model_text import embeddable
 from retrieval.passages import WIDEST_GAP, Passage, Stored
@@ -33,7 +34,7 @@ from retrieval.scoring.reranking import DEEPEST, Reranking
 from retrieval.statements import superseded
 from retrieval.wording.glossary import Glossary, expand
 
-_MOST_CANDIDATES = 5000
+_MOST_CANDIDATES, _EMBEDDED_AT_ONCE = 5000, 64
 _RECENT = 30_000  # vectors of the default size take 50 MB
 
 _SERVED = (
@@ -174,26 +175,25 @@ class Searcher:
     ) -> list[Passage]:
         if index.behind:
             self._catch_up(index)
-        queries = [self._query(index, identity, each) for each in wordings]
-        points, allowed = (
-            self._projection.index(index),
-            {**allowed_for(identity), **({"document": [document]} if document else {})},
-        )
+        texts, points = [self._expanded(identity, each) for each in wordings], self._projection.index(index)
+        embed = partial(embedded, self._catalog, identity.tenant, self._embedder(index))
+        vectors = [_beside_keywords().submit(embed, each) for each in texts]
+        queries = [self._query(points, identity, *each) for each in zip(wordings, texts, strict=True)]
+        allowed = {**allowed_for(identity), **({"document": [document]} if document else {})}
         candidates = max(CANDIDATES, 2 * limit)
         while True:
-            found = [points.search(query.dense, query.keywords, allowed, candidates) for query in queries]
-            hits = self._load(index, identity, Fusion(queries, found), limit)
-            if len(hits) == limit or len(found[-1][0]) < candidates or candidates > _MOST_CANDIDATES:
+            by_keywords = [points.match(each.keywords, allowed, candidates) for each in queries]
+            by_meaning = [points.nearest(each.result(), allowed, candidates) for each in vectors]
+            hits = self._load(index, identity, Fusion(queries, by_meaning, by_keywords), limit)
+            if len(hits) == limit or len(by_meaning[-1]) < candidates or candidates > _MOST_CANDIDATES:
                 return hits
             candidates *= 4
 
-    def _query(self, index: ActiveIndex, identity: Identity, question: str) -> Query:
-        text, terms = self._expanded(identity, question), self._projection.terms
-        pseudonyms = questions.possible_pseudonyms(self._catalog, identity, question)
-        spelt = " ".join(in_every_script(text))  # only questions are converted: the index holds what documents say
-        exact = self._projection.index(index).match(terms.exact(spelt, pseudonyms), allowed_for(identity), 1)
-        dense = embedded(self._catalog, identity.tenant, self._embedder(index), text)
-        return Query(dense, terms.of_question(spelt, pseudonyms), max(exact.values(), default=0), is_chinese(question))
+    def _query(self, points: Index, identity: Identity, question: str, expanded: str) -> Query:
+        terms, pseudonyms = self._projection.terms, questions.possible_pseudonyms(self._catalog, identity, question)
+        spelt = " ".join(in_every_script(expanded))  # only questions are converted: the index holds what documents say
+        exact = points.match(terms.exact(spelt, pseudonyms), allowed_for(identity), 1)
+        return Query(terms.of_question(spelt, pseudonyms), max(exact.values(), default=0), is_chinese(question))
 
     def _catch_up(self, index: ActiveIndex) -> None:
         try:
@@ -213,6 +213,12 @@ class Searcher:
                 if len(hits) >= limit:
                     break
         return list(hits.values())[:limit]
+
+
+@cache
+def _beside_keywords() -> ThreadPoolExecutor:
+    """Questions are embedded on another core, or wait for an endpoint, while their keywords are sought."""
+    return ThreadPoolExecutor(_EMBEDDED_AT_ONCE, thread_name_prefix="question")
 
 
 @cache

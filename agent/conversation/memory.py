@@ -113,20 +113,20 @@ def _scores(catalog: Catalog, identity: Identity, agent: str, question: str, row
     embedder = models.embedder(catalog.settings.models, model, weights)
     dense = embedded(catalog, identity.tenant, embedder, question)
     mine = {"tenant": [identity.tenant], "readers": [f"user:{identity.user or ''}"]}
-    query = (dense, terms.of_question(question, ()), mine, 2 * MOST_MEMORIES)
+    query = (dense, mine, 2 * MOST_MEMORIES)
     with closing(open_index(catalog, name, server)) as index:
         if not index.exists():
             with catalog.write() as db:
                 memories.add_index(db, MemoryIndex(name, identity.tenant, agent, server))
             index.create(len(dense))
-        if missing := sorted(rows.keys() - (scores := index.search(*query)[0]).keys()):
+        if missing := sorted(rows.keys() - (scores := index.nearest(*query)).keys()):
             vectors = embedder.passages([rewritten(rows[point].text, embeddable) for point in missing])
             points = [
                 Point(point, vector, terms.of_passage(rows[point].text, {}), {**_tags(rows[point]), **mine})
                 for point, vector in zip(missing, vectors, strict=True)
             ]
             index.replace({"document": [rows[point].id for point in missing]}, points)
-            scores = index.search(*query)[0]
+            scores = index.nearest(*query)
     return {point: score for point, score in scores.items() if point in rows}
 
 

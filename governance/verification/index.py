@@ -104,7 +104,7 @@ def _is_alike(wanted: Point, stored: Point | None) -> bool:
 
 def _is_found(index: Index, point: Point, most: int) -> bool:
     """By meaning, a near copy may take its place."""
-    nearest, _ = index.search(point.dense, {}, _having(point, "tenant", "source", "readers"), _CANDIDATES)
+    nearest = index.nearest(point.dense, _having(point, "tenant", "source", "readers"), _CANDIDATES)
     by_keywords = index.match(point.keywords, _having(point, "document"), most)
     return max(nearest.values(), default=0) > 0.98 and (point.id in by_keywords or not point.keywords)
 

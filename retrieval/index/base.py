@@ -37,11 +37,11 @@ class Index(Protocol):
 
     def retag(self, where: Where, tags: Tags) -> None: ...
 
-    def search(self, dense: "ndarray", keywords: Sparse, where: Where, limit: int) -> tuple[Scores, Scores]:
-        """The best points by each vector. Keyword statistics count only the matching points."""
+    def nearest(self, dense: "ndarray", where: Where, limit: int) -> Scores:
+        """The best points by meaning."""
 
     def match(self, keywords: Sparse, where: Where, limit: int) -> Scores:
-        """The keyword half of `search`."""
+        """The best points by keywords, whose statistics count only the matching points."""
 
     def scan(self, where: Where | None = None) -> Iterator[tuple[str, Tags]]: ...
 

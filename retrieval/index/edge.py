@@ -80,6 +80,7 @@ class EdgeIndex:
         config = edge.EdgeConfig(
             vectors={DENSE: dense},
             sparse_vectors={KEYWORDS: edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf, on_disk=True)},
+            max_search_threads=1,  # the caller's own: a pool's threads take longer to wake than most searches do
         )
         shard = edge.EdgeShard.create(str(draft), config)
         for tag in base.FILTERED_TAGS:
@@ -115,10 +116,9 @@ class EdgeIndex:
             return nullcontext()
         return self._terms.changing([*dict(self.scan(where)), *added], partial(_with_keywords, shard))
 
-    def search(self, dense: "ndarray", keywords: Sparse, where: Where, limit: int) -> tuple[Scores, Scores]:
+    def nearest(self, dense: "ndarray", where: Where, limit: int) -> Scores:
         with self._shard() as shard:
-            nearest = self._nearest(shard, edge.Query.Nearest(dense.tolist(), DENSE), where, limit)
-            return nearest, self.match(keywords, where, limit)
+            return self._nearest(shard, edge.Query.Nearest(dense.tolist(), DENSE), where, limit)
 
     def _nearest(self, shard: edge.EdgeShard, query: edge.Query, where: Where, limit: int) -> Scores:
         allowed, total = self._filter(shard, where), self._count(shard)

@@ -115,23 +115,29 @@ class ServerIndex:
         for group in in_groups((str(UUID(each)) for each in ids), 1000):
             yield from map(base.as_point, self._call(self._client.retrieve, group, with_vectors=[KEYWORDS]))
 
-    def search(self, dense: np.ndarray, keywords: Sparse, where: Where, limit: int) -> tuple[Scores, Scores]:
-        by_meaning, by_keywords = self._scores(_nearest(dense, where, limit), self._matching(keywords, where, limit))
-        return by_meaning, by_keywords
+    def nearest(self, dense: np.ndarray, where: Where, limit: int) -> Scores:
+        # A narrow reader list cuts the tenant's graph into pieces. ACORN steps over the points that it leaves out.
+        params = models.SearchParams(acorn=models.AcornSearchParams(enable=True))
+        return self._scores(dense.tolist(), DENSE, where, limit, params)
 
     def match(self, keywords: Sparse, where: Where, limit: int) -> Scores:
-        return self._scores(self._matching(keywords, where, limit))[0]
-
-    def _matching(self, keywords: Sparse, where: Where, limit: int) -> models.QueryRequest:
         weighted = self._terms.weighted(keywords, where)
         query, counted = (keywords, where) if weighted is None else (weighted, NO_POINTS)
         statistics = models.SearchParams(idf=models.IdfCorpusParams(corpus=as_filter(models, counted)))
-        allowed = as_filter(models, where)
-        return models.QueryRequest(query=_sparse(query), using=KEYWORDS, filter=allowed, limit=limit, params=statistics)
+        return self._scores(_sparse(query), KEYWORDS, where, limit, statistics)
 
-    def _scores(self, *requests: models.QueryRequest) -> list[Scores]:
-        responses = self._call(self._client.query_batch_points, requests)
-        return [{base.point_id(hit): hit.score for hit in response.points} for response in responses]
+    def _scores(
+        self,
+        query: list[float] | models.SparseVector,
+        using: str,
+        where: Where,
+        limit: int,
+        params: models.SearchParams,
+    ) -> Scores:
+        allowed = as_filter(models, where)
+        request = models.QueryRequest(query=query, using=using, filter=allowed, limit=limit, params=params)
+        (response,) = self._call(self._client.query_batch_points, [request])
+        return {base.point_id(hit): hit.score for hit in response.points}
 
     def scan(self, where: Where | None = None) -> Iterator[tuple[str, Tags]]:
         found = self._scroll(limit=5000, scroll_filter=as_filter(models, where) if where else None)
@@ -158,13 +164,6 @@ class ServerIndex:
 
     def close(self) -> None:
         self._client.close()
-
-
-def _nearest(dense: np.ndarray, where: Where, limit: int) -> models.QueryRequest:
-    # A narrow reader list cuts the tenant's graph into pieces. ACORN steps over the points that it leaves out.
-    params = models.SearchParams(acorn=models.AcornSearchParams(enable=True))
-    allowed = as_filter(models, where)
-    return models.QueryRequest(query=dense.tolist(), using=DENSE, filter=allowed, limit=limit, params=params)
 
 
 def _point(point: Point) -> models.PointStruct:

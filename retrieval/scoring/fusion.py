@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-import numpy as np
-
 from retrieval.index import Scores, point_ids
 from retrieval.passages import Match
 from retrieval.terms import Sparse
@@ -17,22 +15,21 @@ _KEYWORD_SHARE, _KEYWORD_SHARE_ACROSS_LANGUAGES, _KEYWORD_SHARE_OF_A_LOOKUP = 0.
 
 
 class Query(NamedTuple):
-    """One wording, as the index takes it."""
+    """One wording, as the keyword index takes it."""
 
-    dense: np.ndarray
     keywords: Sparse
     exact: float  # the best keyword score that its names, values and identifiers reach by themselves
     is_chinese: bool
 
 
 class Fusion:
-    """A point's means over a question's wordings. `found` has, for each, the scores by meaning and by keywords."""
+    """A point's means over a question's wordings, each of which has its scores by meaning and by keywords."""
 
-    def __init__(self, queries: Sequence[Query], found: Sequence[tuple[Scores, Scores]]) -> None:
-        self._cosines = [(each, min(each.values(), default=0)) for each, _ in found]
+    def __init__(self, queries: Sequence[Query], by_meaning: Sequence[Scores], by_keywords: Sequence[Scores]) -> None:
+        self._cosines = [(each, min(each.values(), default=0)) for each in by_meaning]
         self._scores: Scores = defaultdict(float)
-        for query, both in zip(queries, found, strict=True):
-            for point, score in _fuse(*both, query.exact, chinese=query.is_chinese).items():
+        for query, meaning, keywords in zip(queries, by_meaning, by_keywords, strict=True):
+            for point, score in _fuse(meaning, keywords, query.exact, chinese=query.is_chinese).items():
                 self._scores[point] += score / len(queries)
 
     def best_first(self) -> list[str]:

@@ -59,42 +59,45 @@ def index(request, tmp_path, monkeypatch):
     made.close()
 
 
+def both(index, dense, keywords, where, limit):
+    return index.nearest(dense, where, limit), index.match(keywords, where, limit)
+
+
 def test_ranks_by_each_vector_and_respects_the_limit(index):
-    assert index.search(EAST, {7: 1}, ACME, 5) == ({}, {})
+    assert both(index, EAST, {7: 1}, ACME, 5) == ({}, {})
     add(index, point(1, EAST, {7: 1}), point(2, NORTH, {7: 2}), point(3, (EAST + NORTH) * 0.5))
-    by_meaning, by_keywords = index.search(EAST, {7: 1}, ACME, 2)
+    by_meaning, by_keywords = both(index, EAST, {7: 1}, ACME, 2)
     assert by_meaning == {name(1): pytest.approx(1), name(3): pytest.approx(0.5)}
     assert list(by_keywords) == [name(2), name(1)]
-    assert index.match({7: 1}, ACME, 2) == by_keywords
-    assert index.search(EAST, {}, ACME, 2)[1] == {}
+    assert index.match({}, ACME, 2) == {}
 
 
 def test_every_field_of_a_filter_must_match_one_of_its_values(index):
     tags = [{}, {"tenant": "globex"}, {"readers": ["group:hr", "user:ana"]}, {"readers": []}, {"source": "other"}]
     add(index, *(point(number, keywords={7: 1}, **each) for number, each in enumerate(tags, 1)))
     where = ACME | {"source": ["docs"], "readers": ["everyone", "user:ana"]}
-    assert [set(found) for found in index.search(EAST, {7: 1}, where, 9)] == [{name(1), name(3)}] * 2
+    assert [set(found) for found in both(index, EAST, {7: 1}, where, 9)] == [{name(1), name(3)}] * 2
     for nobody in ([], ["user:zed"]):
-        assert index.search(EAST, {7: 1}, ACME | {"readers": nobody}, 9) == ({}, {})
-    assert len(index.search(EAST, {}, {"tenant": ["acme", "globex"]}, 9)[0]) == len(tags)
+        assert both(index, EAST, {7: 1}, ACME | {"readers": nobody}, 9) == ({}, {})
+    assert len(index.nearest(EAST, {"tenant": ["acme", "globex"]}, 9)) == len(tags)
 
 
 def test_a_filter_that_matched_everything_still_holds_after_a_write(index):
     everyone = ACME | {"readers": ["everyone"]}
     add(index, point(1), point(2))
-    assert len(index.search(EAST, {}, everyone, 9)[0]) == 2
+    assert len(index.nearest(EAST, everyone, 9)) == 2
     index.retag({"document": ["d2"]}, {"readers": ["group:hr"]})
-    assert list(index.search(EAST, {}, everyone, 9)[0]) == [name(1)]
+    assert list(index.nearest(EAST, everyone, 9)) == [name(1)]
     add(index, point(3, tenant="globex"))
-    assert list(index.search(EAST, {}, everyone, 9)[0]) == [name(1)]
+    assert list(index.nearest(EAST, everyone, 9)) == [name(1)]
 
 
 def test_rare_terms_weigh_more_counting_only_the_matching_points(index):
     add(index, point(1, keywords={7: 1}), point(2, keywords={8: 1}), point(3, keywords={8: 1}))
-    before = index.search(EAST, {7: 1, 8: 1}, ACME, 9)[1]
+    before = index.match({7: 1, 8: 1}, ACME, 9)
     assert before[name(1)] > before[name(2)]
     add(index, *(point(number, keywords={7: 1}, tenant="globex") for number in range(10, 20)))
-    assert index.search(EAST, {7: 1, 8: 1}, ACME, 9)[1] == pytest.approx(before)
+    assert index.match({7: 1, 8: 1}, ACME, 9) == pytest.approx(before)
 
 
 def test_replaces_retags_and_scans(index):
@@ -105,7 +108,7 @@ def test_replaces_retags_and_scans(index):
     expected = [point(2, document="a", version=2), point(3, document="b", readers=["group:hr"])]
     assert dict(index.scan()) == {each.id: each.tags for each in expected}
     assert list(dict(index.scan({"readers": ["group:hr"]}))) == [name(3)]
-    assert list(index.search(EAST, {}, {"readers": ["everyone"]}, 9)[0]) == [name(2)]
+    assert list(index.nearest(EAST, {"readers": ["everyone"]}, 9)) == [name(2)]
 
 
 def test_gives_back_the_vectors_of_matching_points(index):
@@ -127,7 +130,7 @@ EdgeIndex(pathlib.Path({str(tmp_path / "index")!r})).replace({{"document": []}},
 os.kill(os.getpid(), 9)
 """
     assert subprocess.run([sys.executable, "-c", script], check=False, timeout=120).returncode == -9
-    assert set(index.search(EAST, {}, ACME, 9)[0]) == {name(1), name(2)}
+    assert set(index.nearest(EAST, ACME, 9)) == {name(1), name(2)}
     index.close()
 
 
@@ -177,7 +180,7 @@ def test_deleted_points_do_not_sway_the_keyword_scores_of_a_large_index(large):
     large.replace({"document": ["d3"]}, random_points(random, [3, 4, 4, 9000], 50))
     large.close()
     assert large.match(everything, ACME, 10**4) == counted_by_the_engine(large, everything)
-    assert large.search(EAST, {2: 1}, ACME, 10**4)[1] == counted_by_the_engine(large, {2: 1})
+    assert large.match({2: 1}, ACME, 10**4) == counted_by_the_engine(large, {2: 1})
 
 
 def test_keyword_scores_stay_right_after_a_write_that_was_cut_short(large, monkeypatch):
@@ -211,7 +214,7 @@ def test_who_reads_most_through_several_groups_gets_the_exact_nearest(tmp_path, 
         add(index, *(point(at, vectors[at], {7: 1}, readers=readers[at]) for at in range(5500)))
         index.optimise()
         corpora = statistics_asked_for(monkeypatch)
-        nearest, by_keywords = index.search(vectors[0], {7: 1}, ACME | {"readers": groups}, 20)
+        nearest, by_keywords = both(index, vectors[0], {7: 1}, ACME | {"readers": groups}, 20)
     assert list(nearest)[:15] == [name(number) for number in ranked[forbidden_nearby:][:15]]
     assert len(nearest) == len(by_keywords) == 20
     assert set(map(name, forbidden)).isdisjoint([*nearest, *by_keywords])

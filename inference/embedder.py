@@ -1,8 +1,9 @@
 """Texts to unit vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from tokenizers import Encoding
 
 from inference import runtime
 from inference.preparing import revisions
@@ -26,14 +27,18 @@ class Embedder:
 
     def passages(self, texts: Sequence[ScrubbedText]) -> np.ndarray:
         prompts = self._model.prompts
-        return self._embed(prompts.get("document") or prompts.get("passage") or "", texts)
+        prompt = prompts.get("document") or prompts.get("passage") or ""
+        return self._embed(self._model.encode([prompt + text for text in texts]))
 
     def question(self, typed: str) -> np.ndarray:
-        """The question may be as it was typed: the model is local, and this vector is never stored."""
-        vector: np.ndarray = self._embed(self._model.prompts.get("query") or "", [typed])[0]
-        return vector
+        return self.tokenised(typed)()
 
-    def _embed(self, prompt: str, texts: Sequence[str]) -> np.ndarray:
-        vectors = np.stack(self._model.run(self._model.encode([prompt + text for text in texts])))
-        normalised: np.ndarray = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-        return normalised.astype(np.float32)
+    def tokenised(self, typed: str) -> Callable[[], np.ndarray]:
+        """What embeds a question. That may be as it was typed: the model is local, and its vector is never stored."""
+        encodings = self._model.encode([(self._model.prompts.get("query") or "") + typed])
+        return lambda: self._embed(encodings)[0]
+
+    def _embed(self, encodings: Sequence[Encoding]) -> np.ndarray:
+        vectors = np.array(self._model.run(encodings), np.float32)
+        normalised: np.ndarray = vectors / np.sqrt((vectors * vectors).sum(axis=1, keepdims=True))
+        return normalised

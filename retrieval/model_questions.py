@@ -1,5 +1,8 @@
 """Giving a question to the embedder or the reranker: as typed on this machine, and scrubbed at an endpoint."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 from catalog.store import Catalog
@@ -12,10 +15,11 @@ from ragtrail.common.text.scrubbed import ScrubbedText, rewritten
 from retrieval.model_text import embeddable
 
 
-def embedded(catalog: Catalog, tenant: str, embedder: AnyEmbedder, typed: str) -> np.ndarray:
+def embedding(catalog: Catalog, tenant: str, embedder: AnyEmbedder, typed: str) -> Callable[[], np.ndarray]:
+    """What gives a question's vector. Only the model's own work is left to it."""
     if isinstance(embedder, Embedder):
-        return embedder.question(embeddable(typed))
-    return embedder.question(rewritten(_scrubbed(catalog, tenant, typed), embeddable))
+        return embedder.tokenised(embeddable(typed))
+    return partial(embedder.question, rewritten(_scrubbed(catalog, tenant, typed), embeddable))
 
 
 def for_reranker(catalog: Catalog, tenant: str, typed: str) -> str:

@@ -2,31 +2,28 @@
 
 import logging
 from collections.abc import Collection, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache, partial
 
 import numpy as np
 import sqlalchemy as sa
 
-from catalog import rows
 from catalog.access.identity import Identity
 from catalog.database import in_groups
 from catalog.documents import indexes
 from catalog.documents.indexes import ActiveIndex
-from catalog.schema.knowledge import chunks, documents, versions
 from catalog.store import Catalog
 from inference import models
 from privacy import questions
+from ragtrail.common.cores import beside
 from ragtrail.common.errors import UnavailableError
 from ragtrail.common.text.characters import is_chinese
 from ragtrail.common.text.questions import checked
 from ragtrail.common.text.scripts import in_every_script
 from ragtrail.common.text.scrubbed import ScrubbedText, rewritten
-from retrieval import passages, validity
-from retrieval.index import Index, point_ids
-from retrieval.model_questions import embedded, for_reranker, may_reword
+from retrieval import passages, served, validity
+from retrieval.index import Index
+from retrieval.model_questions import embedding, for_reranker, may_reword
 from retrieval.model_text import embeddable
-from retrieval.passages import WIDEST_GAP, Passage, Stored
+from retrieval.passages import Passage
 from retrieval.projection import Projection, allowed_for
 from retrieval.scoring.fusion import CANDIDATES, Fusion, Query
 from retrieval.scoring.recent import Recent
@@ -34,20 +31,8 @@ from retrieval.scoring.reranking import DEEPEST, Reranking
 from retrieval.statements import superseded
 from retrieval.wording.glossary import Glossary, expand
 
-_MOST_CANDIDATES, _EMBEDDED_AT_ONCE = 5000, 64
+_MOST_CANDIDATES = 5000
 _RECENT = 30_000  # vectors of the default size take 50 MB
-
-_SERVED = (
-    passages.select(chunks)
-    .select_from(indexes.NEWEST.join(chunks, chunks.c.content == versions.c.content))
-    .where(indexes.SERVED, chunks.c.chunking == sa.bindparam("chunking"))
-)
-_KEYS = _SERVED.with_only_columns(chunks.c.key)
-_LOAD = _SERVED.add_columns(chunks.c.key).where(
-    documents.c.id.in_(sa.bindparam("documents")), chunks.c.key.in_(sa.bindparam("keys"))
-)
-
-_PLACE = {"document_id": documents.c.id} | {name: chunks.c[name] for name in ("content", "heading", "start", "end")}
 
 
 class Searcher:
@@ -120,8 +105,9 @@ class Searcher:
     ) -> dict[str, float]:
         embedder, tenant = models.embedder(self._catalog.settings.models, model, weights), identity.tenant
         read = [rewritten(text, embeddable) for text in texts]
+        asked = [beside(embedding(self._catalog, tenant, embedder, each)) for each in wordings]
         vectors = np.array(self._vectors.of((tenant, model, weights), read, embedder.passages))
-        cosines = vectors @ np.mean([embedded(self._catalog, tenant, embedder, each) for each in wordings], 0)
+        cosines = vectors @ np.mean([each.result() for each in asked], 0)
         return dict(zip(texts, cosines.tolist(), strict=True))
 
     def validities(self, hits: Iterable[Passage]) -> dict[str, validity.Validity]:
@@ -131,10 +117,8 @@ class Searcher:
         """The passages just before and after each hit, under the same heading."""
         if not hits or (index := self._projection.current(look_again=False)) is None:
             return []
-        places = {f"{name}{at}": getattr(each, name) for at, each in enumerate(hits) for name in _PLACE}
         with self._catalog.read() as db:
-            found = db.execute(_beside(len(hits)), {"chunking": index.chunking, **places})
-            whole = passages.assemble(self._catalog, db, identity, [Stored._make(row) for row in found])
+            whole = passages.assemble(self._catalog, db, identity, served.next_to(db, index, hits))
             return superseded.left_of(self._catalog.keys, db, whole)
 
     def matching(self, identity: Identity, text: ScrubbedText, limit: int, among: Collection[str] = ()) -> list[str]:
@@ -152,8 +136,7 @@ class Searcher:
         with self._catalog.read() as db:
             if (index := indexes.active(db)) is None:
                 return {}
-            own = db.scalars(_KEYS.where(documents.c.id == document), {"chunking": index.chunking}) if document else ()
-            stored = _stored(db, index, [*points, *(document + key for key in own)])
+            stored = served.at(db, index, [*points, *(served.points_of(db, index, document) if document else ())])
             loaded = passages.assemble(self._catalog, db, identity, stored.values())
         at = {(each.id, each.start): point for point, each in stored.items()}
         return {at[each.document_id, each.start]: each for each in loaded}
@@ -164,9 +147,6 @@ class Searcher:
     def may_reword(self, identity: Identity, question: str) -> bool:
         return may_reword(self._catalog, identity.tenant, question)
 
-    def _embedder(self, index: ActiveIndex) -> models.AnyEmbedder:
-        return models.embedder(self._catalog.settings.models, index.model, index.weights)
-
     def _expanded(self, identity: Identity, question: str) -> str:
         return expand(question, self.glossary(identity))
 
@@ -176,18 +156,19 @@ class Searcher:
         if index.behind:
             self._catch_up(index)
         texts, points = [self._expanded(identity, each) for each in wordings], self._projection.index(index)
-        embed = partial(embedded, self._catalog, identity.tenant, self._embedder(index))
-        vectors = [_beside_keywords().submit(embed, each) for each in texts]
+        embedder = models.embedder(self._catalog.settings.models, index.model, index.weights)
+        vectors = [beside(embedding(self._catalog, identity.tenant, embedder, each)) for each in texts]
         queries = [self._query(points, identity, *each) for each in zip(wordings, texts, strict=True)]
         allowed = {**allowed_for(identity), **({"document": [document]} if document else {})}
         candidates = max(CANDIDATES, 2 * limit)
-        while True:
-            by_keywords = [points.match(each.keywords, allowed, candidates) for each in queries]
-            by_meaning = [points.nearest(each.result(), allowed, candidates) for each in vectors]
-            hits = self._load(index, identity, Fusion(queries, by_meaning, by_keywords), limit)
-            if len(hits) == limit or len(by_meaning[-1]) < candidates or candidates > _MOST_CANDIDATES:
-                return hits
-            candidates *= 4
+        with self._catalog.read() as db:  # its snapshot begins with the first query
+            while True:
+                by_keywords = [points.match(each.keywords, allowed, candidates) for each in queries]
+                by_meaning = [points.nearest(each.result(), allowed, candidates) for each in vectors]
+                hits = self._load(db, index, identity, Fusion(queries, by_meaning, by_keywords), limit)
+                if len(hits) == limit or len(by_meaning[-1]) < candidates or candidates > _MOST_CANDIDATES:
+                    return hits
+                candidates *= 4
 
     def _query(self, points: Index, identity: Identity, question: str, expanded: str) -> Query:
         terms, pseudonyms = self._projection.terms, questions.possible_pseudonyms(self._catalog, identity, question)
@@ -202,45 +183,15 @@ class Searcher:
             # The catalog checks every hit, so an index that lags can only miss passages, never leak one.
             logging.getLogger("ragtrail").warning("Searching an index that is behind the catalog. %s", error)
 
-    def _load(self, index: ActiveIndex, identity: Identity, fusion: Fusion, limit: int) -> list[Passage]:
+    def _load(
+        self, db: sa.Connection, index: ActiveIndex, identity: Identity, fusion: Fusion, limit: int
+    ) -> list[Passage]:
         hits: dict[tuple[str, str], Passage] = {}
-        with self._catalog.read() as db:
-            for group in in_groups(fusion.best_first(), limit):
-                stored = {row: fusion.match(point) for point, row in _stored(db, index, group).items()}
-                scored = passages.assemble(self._catalog, db, identity, stored, stored)
-                for passage in superseded.left_of(self._catalog.keys, db, scored):
-                    hits.setdefault((passage.heading, passage.context + passage.text), passage)
-                if len(hits) >= limit:
-                    break
+        for group in in_groups(fusion.best_first(), limit):
+            stored = {row: fusion.match(point) for point, row in served.at(db, index, group).items()}
+            scored = passages.assemble(self._catalog, db, identity, stored, stored)
+            for passage in superseded.left_of(self._catalog.keys, db, scored):
+                hits.setdefault((passage.heading, passage.context + passage.text), passage)
+            if len(hits) >= limit:
+                break
         return list(hits.values())[:limit]
-
-
-@cache
-def _beside_keywords() -> ThreadPoolExecutor:
-    """Questions are embedded on another core, or wait for an endpoint, while their keywords are sought."""
-    return ThreadPoolExecutor(_EMBEDDED_AT_ONCE, thread_name_prefix="question")
-
-
-@cache
-def _beside(count: int) -> rows.Query:
-    """Building a query for so many places takes longer than running it."""
-    places = ([sa.bindparam(f"{name}{at}", type_=each.type) for name, each in _PLACE.items()] for at in range(count))
-    conditions = (
-        (documents.c.id == document)
-        & (chunks.c.content == content)
-        & (chunks.c.heading == heading)
-        & (chunks.c.end.between(start - WIDEST_GAP, start) | chunks.c.start.between(end, end + WIDEST_GAP))
-        for document, content, heading, start, end in places
-    )
-    return _SERVED.where(sa.or_(*conditions))
-
-
-def _stored(db: sa.Connection, index: ActiveIndex, points: Sequence[str]) -> dict[str, Stored]:
-    """The catalog's current rows for some points, in their order. A point that it no longer knows drops out."""
-    arguments = {
-        "documents": list({point_ids.document(point) for point in points}),
-        "keys": [point_ids.chunk(point) for point in points],
-        "chunking": index.chunking,
-    }
-    found = {row[0] + row[-1]: Stored._make(row[:-1]) for row in db.execute(_LOAD, arguments).all()}
-    return {point: found[point] for point in points if point in found}

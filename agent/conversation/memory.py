@@ -20,7 +20,7 @@ from ragtrail.common.errors import NotFoundError, TooLargeError
 from ragtrail.common.text.scrubbed import ScrubbedText, rewritten
 from ragtrail.results.agents import conversations as results
 from retrieval.index import Point, open_index
-from retrieval.model_questions import embedded
+from retrieval.model_questions import embedding
 from retrieval.model_text import embeddable
 from retrieval.terms import Terms
 
@@ -111,7 +111,7 @@ def _scores(catalog: Catalog, identity: Identity, agent: str, question: str, row
     name = "memory-" + catalog.keys.digest("memory index", identity.tenant, agent, model, server or "", size=8)
     weights = indexes.weights(catalog, model)
     embedder = models.embedder(catalog.settings.models, model, weights)
-    dense = embedded(catalog, identity.tenant, embedder, question)
+    dense = embedding(catalog, identity.tenant, embedder, question)()
     mine = {"tenant": [identity.tenant], "readers": [f"user:{identity.user or ''}"]}
     query = (dense, mine, 2 * MOST_MEMORIES)
     with closing(open_index(catalog, name, server)) as index:

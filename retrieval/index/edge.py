@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 from uuid import UUID
 
 import qdrant_edge as edge
@@ -225,7 +225,7 @@ def _matching(
 
 
 def _scores(hits: Iterable[edge.ScoredPoint]) -> Scores:
-    return {base.point_id(hit): hit.score for hit in hits}
+    return {cast(UUID, hit.id).hex: hit.score for hit in hits}
 
 
 def _sparse(keywords: Sparse) -> edge.SparseVector:

@@ -20,7 +20,7 @@ from tests.retrieval.test_index import term_counts
 
 RESULTS = {
     "exists": {"exists": True},
-    "batch": [{"points": []}, {"points": []}],
+    "batch": [{"points": []}],
     "scroll": {"points": [], "next_page_offset": None},
     "things": True,
 }

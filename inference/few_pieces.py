@@ -14,8 +14,7 @@ from tokenizers import Encoding, Tokenizer
 from tokenizers.models import Unigram, WordLevel
 
 PIECES, FRAME = "pieces.npy", "frame.json"
-# In characters. Beyond this much work, or after about eight questions, loading the vocabulary is the better bargain.
-_MOST_WORK, _WORK_OF_NEW_WORDS = 60_000, 7000
+_WORK_OF_NEW_WORDS = 7000  # in characters
 
 _Row = tuple[str, float, int]
 
@@ -50,20 +49,21 @@ def write(file: Path) -> None:
 class FewPieces:
     """For one thread at a time."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, most_work: int) -> None:
+        """`most_work` is in characters. Beyond it, loading a vocabulary is the better bargain."""
         frame = json.loads((folder / FRAME).read_bytes())
         self.frame, self._added = Tokenizer.from_str(frame["tokenizer"]), frame["added"]
         table = np.asarray(np.load(folder / PIECES, mmap_mode="r"))
         self._columns = [table[name] for name in table.dtype.names or ()]  # the pieces, their scores and their ids
         self._rows: list[_Row] = [tuple(frame["unknown"])]
         self._known: set[str] = set()
-        self._work = 0
+        self._work, self._most_work = 0, most_work
         self._learn(set())
 
     def encode(self, texts: Sequence[str]) -> list[Encoding] | None:
         """None when it is no longer worth it, or a text spells out a special token, at which it would be cut first."""
         self._work += sum(map(len, texts))
-        if self._work > _MOST_WORK:
+        if self._work > self._most_work:
             return None
         words = {word for text in texts for word in self._words(text)}
         if any(each in text for text in (*texts, " ".join(words)) for each in self._added):

@@ -17,7 +17,9 @@ from tokenizers import AddedToken, Encoding, Tokenizer
 from tokenizers.models import Unigram
 
 from inference import few_pieces
+from inference.few_pieces import FewPieces
 
+_BEFORE_TWO_SCRIPTS, _BEFORE_ALL_SCRIPTS = 60_000, 250_000  # the first is the work of about eight questions
 _OTHER_LETTER = re.compile(r"[^\W\x00-\xff\u4e00-\u9fff]").search  # neither Western European nor Chinese
 
 
@@ -34,14 +36,15 @@ def _uncollected() -> Iterator[None]:
 
 
 class LazyTokenizer:
-    """Begins with the few pieces that it needs, goes on with two scripts, and loads the rest when a text has a letter
-    of another. Threads may share it."""
+    """Begins with the few pieces that it needs, goes on with two scripts, and loads the rest when many texts have
+    letters of another. Threads may share it."""
 
     def __init__(self, file: Path) -> None:
         self._file, self._loading = file, threading.RLock()
-        self._few: few_pieces.FewPieces | None = None
+        self._few: FewPieces | None = None
+        self._for_other_scripts: FewPieces | None = None
         if file.with_name(few_pieces.FRAME).exists():
-            self._few = few_pieces.FewPieces(file.parent)
+            self._few = FewPieces(file.parent, _BEFORE_TWO_SCRIPTS)
             self._current: Tokenizer = self._few.frame
         else:
             self._load()
@@ -53,6 +56,7 @@ class LazyTokenizer:
         self._current = partial or Tokenizer.from_file(str(self._file))
         self._complete = None if partial else self._current
         self._unknown: int | None = described["model"].get("unk_id")
+        self._for_other_scripts = self._few and FewPieces(self._file.parent, _BEFORE_ALL_SCRIPTS)
         self._few = None
 
     def warm_up(self) -> None:
@@ -72,10 +76,16 @@ class LazyTokenizer:
         encodings: list[Encoding] = tokenizer.encode_batch_fast(list(texts), add_special_tokens=False)
         if tokenizer is self._complete:
             return encodings
-        doubtful = (text for text, each in zip(texts, encodings, strict=True) if self._unknown in each.ids)
-        if not any(_OTHER_LETTER("".join(tokenizer.encode(text).tokens)) for text in doubtful):
-            return encodings
+        doubtful = (place for place, each in enumerate(encodings) if self._unknown in each.ids)
+        if other := [place for place in doubtful if _OTHER_LETTER("".join(tokenizer.encode(texts[place]).tokens))]:
+            for place, each in zip(other, self._in_any_script([texts[place] for place in other]), strict=True):
+                encodings[place] = each
+        return encodings
+
+    def _in_any_script(self, texts: Sequence[str]) -> list[Encoding]:
         with self._loading:
+            if self._for_other_scripts and (quick := self._for_other_scripts.encode(texts)) is not None:
+                return quick
             self._current = self._complete = self._complete or Tokenizer.from_file(str(self._file))
         return self.encode(texts)
 

@@ -66,14 +66,9 @@ def test_many_questions_get_the_same_tokens_before_and_after_the_vocabulary_load
     assert found == [each.ids for each in whole.encode_batch(questions)]
 
 
-def test_a_letter_of_any_other_script_gets_the_whole_vocabulary(file, whole, loads):
+def test_the_whole_vocabulary_is_loaded_only_when_many_texts_have_letters_of_other_scripts(file, whole, loads):
     tokenizer = tokenizing.LazyTokenizer(file)
     tokenizer.warm_up()
-    fresh = dict(vars(tokenizer))
-    for word in OTHER:
-        vars(tokenizer).update(fresh)
-        texts = ["leave", f"年假 s{word}s 🧯"]
-        assert tokens(tokenizer, texts) == [each.ids for each in whole.encode_batch(texts)], word
-    loads.count = 0
-    tokenizer.encode(OTHER)
-    assert loads.count == 0
+    for texts, expected in [*((["leave", f"年假 s{word}s 🧯"], 0) for word in OTHER), (OTHER * 10_000, 1), (OTHER, 1)]:
+        assert tokens(tokenizer, texts) == [each.ids for each in whole.encode_batch(texts)]
+        assert loads.count == expected

@@ -97,13 +97,14 @@ class Model:
     def encode(self, texts: Sequence[str], question: str | None = None) -> list[Encoding]:
         """Tokenise each text, after the question if there is one. The shared tokenizer cuts nothing itself."""
         room = self.max_tokens - self.tokenizer.special_tokens(of_pair=question is not None)
-        [lead] = self.tokenizer.encode([question or ""])
-        lead.truncate(room // 4)
+        leads = [] if question is None else self.tokenizer.encode([question])
+        for lead in leads:
+            lead.truncate(room // 4)
+            room -= len(lead)
         encodings = self.tokenizer.encode(texts)
         for each in encodings:
-            each.truncate(room - len(lead))
-        finish = self.tokenizer.finish
-        return [finish(each) if question is None else finish(lead, each) for each in encodings]
+            each.truncate(room)
+        return [self.tokenizer.finish(*leads, each) for each in encodings]
 
 
 _loaded: dict[tuple[str, Task], Model] = {}

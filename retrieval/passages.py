@@ -85,13 +85,6 @@ class Stored(NamedTuple):
     text: ScrubbedText
 
 
-class Match(NamedTuple):
-    """How well a search's question fits a passage."""
-
-    score: float = 0.0
-    cosine: float = 0.0
-
-
 class Span(NamedTuple):
     """A stretch of a document in which some values are revealed."""
 
@@ -201,13 +194,7 @@ def select(*tables: sa.FromClause, **extent: sa.ColumnElement[Any]) -> rows.Quer
     return rows.select(Stored, documents, versions, *tables, **computed, **extent)
 
 
-def assemble(
-    catalog: Catalog,
-    db: sa.Connection,
-    identity: Identity,
-    stored: Iterable[Stored],
-    matches: Mapping[Stored, Match] | None = None,
-) -> list[Passage]:
+def assemble(catalog: Catalog, db: sa.Connection, identity: Identity, stored: Iterable[Stored]) -> list[Passage]:
     """Make passages of those that the identity may read. Every passage that leaves the catalog passes here."""
     settings, keys = catalog.settings, catalog.keys
     readable = [(row, f"{row.heading} {row.context} {row.text}") for row in stored if identity.may_read(row)]
@@ -227,7 +214,6 @@ def assemble(
                 title=_title(row),
                 label=label,
                 has_superseded=row.has_superseded,
-                **(matches[row] if matches else Match())._asdict(),
                 stale=row.outdated or not is_fresh(row.last_success, source.fresh_within),
                 policy=source.pii,
                 originals={name: value for name, value in originals[row.content].items() if name in text},

@@ -32,6 +32,7 @@ from retrieval.statements import superseded
 from retrieval.wording.glossary import Glossary, expand
 
 _MOST_CANDIDATES = 5000
+_LIKELY = 10  # so many of the best by keywords are loaded while the embedder is still at work
 _RECENT = 30_000  # vectors of the default size take 50 MB
 
 
@@ -136,10 +137,8 @@ class Searcher:
         with self._catalog.read() as db:
             if (index := indexes.active(db)) is None:
                 return {}
-            stored = served.at(db, index, [*points, *(served.points_of(db, index, document) if document else ())])
-            loaded = passages.assemble(self._catalog, db, identity, stored.values())
-        at = {(each.id, each.start): point for point, each in stored.items()}
-        return {at[each.document_id, each.start]: each for each in loaded}
+            own = served.points_of(db, index, document) if document else ()
+            return served.Loader(self._catalog, db, index, identity).at([*points, *own])
 
     def glossary(self, identity: Identity) -> Glossary:
         return self._catalog.settings.tenant(identity.tenant).glossary
@@ -161,11 +160,14 @@ class Searcher:
         queries = [self._query(points, identity, *each) for each in zip(wordings, texts, strict=True)]
         allowed = {**allowed_for(identity), **({"document": [document]} if document else {})}
         candidates = max(CANDIDATES, 2 * limit)
-        with self._catalog.read() as db:  # its snapshot begins with the first query
+        with self._catalog.read() as db:
+            loader = served.Loader(self._catalog, db, index, identity)
             while True:
                 by_keywords = [points.match(each.keywords, allowed, candidates) for each in queries]
+                if not vectors[0].done():
+                    loader.at(list(by_keywords[0])[:_LIKELY])
                 by_meaning = [points.nearest(each.result(), allowed, candidates) for each in vectors]
-                hits = self._load(db, index, identity, Fusion(queries, by_meaning, by_keywords), limit)
+                hits = self._best(db, loader, Fusion(queries, by_meaning, by_keywords), limit)
                 if len(hits) == limit or len(by_meaning[-1]) < candidates or candidates > _MOST_CANDIDATES:
                     return hits
                 candidates *= 4
@@ -183,13 +185,10 @@ class Searcher:
             # The catalog checks every hit, so an index that lags can only miss passages, never leak one.
             logging.getLogger("ragtrail").warning("Searching an index that is behind the catalog. %s", error)
 
-    def _load(
-        self, db: sa.Connection, index: ActiveIndex, identity: Identity, fusion: Fusion, limit: int
-    ) -> list[Passage]:
+    def _best(self, db: sa.Connection, loader: served.Loader, fusion: Fusion, limit: int) -> list[Passage]:
         hits: dict[tuple[str, str], Passage] = {}
         for group in in_groups(fusion.best_first(), limit):
-            stored = {row: fusion.match(point) for point, row in served.at(db, index, group).items()}
-            scored = passages.assemble(self._catalog, db, identity, stored, stored)
+            scored = [fusion.scored(point, passage) for point, passage in loader.at(group).items()]
             for passage in superseded.left_of(self._catalog.keys, db, scored):
                 hits.setdefault((passage.heading, passage.context + passage.text), passage)
             if len(hits) >= limit:

@@ -7,10 +7,12 @@ from itertools import cycle
 import sqlalchemy as sa
 
 from catalog import rows
+from catalog.access.identity import Identity
 from catalog.database import in_groups
 from catalog.documents import indexes
 from catalog.documents.indexes import ActiveIndex
 from catalog.schema.knowledge import chunks, documents, versions
+from catalog.store import Catalog
 from retrieval import passages
 from retrieval.index import point_ids
 from retrieval.passages import WIDEST_GAP, Passage, Stored
@@ -25,8 +27,24 @@ _KEYS = _SERVED.with_only_columns(chunks.c.key)
 _PLACE = {"document_id": documents.c.id} | {name: chunks.c[name] for name in ("content", "heading", "start", "end")}
 
 
-def at(db: sa.Connection, index: ActiveIndex, points: Sequence[str]) -> dict[str, Stored]:
-    """The current rows for some points, in their order. A point that the catalog no longer knows drops out."""
+class Loader:
+    """For one transaction, in which it loads each point once."""
+
+    def __init__(self, catalog: Catalog, db: sa.Connection, index: ActiveIndex, identity: Identity) -> None:
+        self._catalog, self._db, self._index, self._identity = catalog, db, index, identity
+        self._loaded: dict[str, Passage | None] = {}
+
+    def at(self, points: Sequence[str]) -> dict[str, Passage]:
+        """The passages at some points, in their order. Those that are gone, or not for this identity, drop out."""
+        if new := [each for each in points if each not in self._loaded]:
+            stored = _rows_at(self._db, self._index, new)
+            point_at = {(row.id, row.start): point for point, row in stored.items()}
+            readable = passages.assemble(self._catalog, self._db, self._identity, stored.values())
+            self._loaded |= dict.fromkeys(new) | {point_at[each.document_id, each.start]: each for each in readable}
+        return {point: passage for point in points if (passage := self._loaded[point])}
+
+
+def _rows_at(db: sa.Connection, index: ActiveIndex, points: Sequence[str]) -> dict[str, Stored]:
     found: dict[str, Stored] = {}
     for group in in_groups(points, _AT_ONCE[-1]):
         count, arguments = next(each for each in _AT_ONCE if each >= len(group)), {"chunking": index.chunking}

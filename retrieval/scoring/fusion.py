@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
 
 from retrieval.index import Scores, point_ids
-from retrieval.passages import Match
+from retrieval.passages import Passage
 from retrieval.terms import Sparse
 
 #: The least number of points to ask the index for, in each way.
@@ -35,9 +36,10 @@ class Fusion:
     def best_first(self) -> list[str]:
         return sorted(sorted(self._scores), key=self._scores.__getitem__, reverse=True)
 
-    def match(self, point: str) -> Match:
+    def scored(self, point: str, passage: Passage) -> Passage:
         """A wording that did not find the point by meaning gives it its lowest cosine."""
-        return Match(self._scores[point], fmean(each.get(point, lowest) for each, lowest in self._cosines))
+        cosine = fmean([each.get(point, lowest) for each, lowest in self._cosines])
+        return replace(passage, score=self._scores[point], cosine=cosine)
 
 
 def _fuse(by_meaning: Scores, by_keywords: Scores, exact: float, *, chinese: bool) -> Scores:

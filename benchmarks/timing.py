@@ -31,12 +31,13 @@ def measure(command, home=None):
                 peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
 
     threading.Thread(target=watch, daemon=True).start()
-    lines = [(time.perf_counter() - started, json.loads(line)) for line in process.stdout if line.startswith(b"{")]
-    status = process.wait()
+    printed = [(time.perf_counter() - started, line) for line in process.stdout if line.startswith(b"{")]
+    status, seconds = process.wait(), time.perf_counter() - started
     finished.set()
+    lines = [(moment, json.loads(line)) for moment, line in printed]  # only now, lest it take a core from the command
     if status:
         raise SystemExit(f"{command} ended with status {status}: {lines[-1:]}")
-    return Run(time.perf_counter() - started, peak / 1e6, lines)
+    return Run(seconds, peak / 1e6, lines)
 
 
 def ragtrail(home, *arguments):

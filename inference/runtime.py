@@ -104,7 +104,8 @@ class Model:
         encodings = self.tokenizer.encode(texts)
         for each in encodings:
             each.truncate(room)
-        return [self.tokenizer.finish(*leads, each) for each in encodings]
+        finish = self.tokenizer.finish
+        return [finish(leads[0], each) if leads else finish(each) for each in encodings]
 
 
 _loaded: dict[tuple[str, Task], Model] = {}

@@ -173,10 +173,11 @@ class Searcher:
                 candidates *= 4
 
     def _query(self, points: Index, identity: Identity, question: str, expanded: str) -> Query:
-        terms, pseudonyms = self._projection.terms, questions.possible_pseudonyms(self._catalog, identity, question)
         spelt = " ".join(in_every_script(expanded))  # only questions are converted: the index holds what documents say
-        exact = points.match(terms.exact(spelt, pseudonyms), allowed_for(identity), 1)
-        return Query(terms.of_question(spelt, pseudonyms), max(exact.values(), default=0), is_chinese(question))
+        pseudonyms = questions.possible_pseudonyms(self._catalog, identity, question)
+        terms = self._projection.terms.of_question(spelt, pseudonyms)
+        exact = points.match(terms.exact, allowed_for(identity), 1)
+        return Query(terms.all, max(exact.values(), default=0), is_chinese(question))
 
     def _catch_up(self, index: ActiveIndex) -> None:
         try:

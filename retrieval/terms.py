@@ -10,6 +10,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 import Stemmer
 
@@ -56,6 +57,11 @@ def _unaccented(word: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
 
 
+class QuestionTerms(NamedTuple):
+    all: Sparse
+    exact: Sparse  # those that can only match a name, a personal value or an identifier
+
+
 class Terms:
     def __init__(self, keys: Keys) -> None:
         self._id = lru_cache(maxsize=100_000)(lambda term: int(keys.digest("term", term, size=4), 16))
@@ -70,16 +76,13 @@ class Terms:
         counts = Counter(map(self._id, terms))
         return {term: count * (_SATURATION + 1) / (count + damping) for term, count in counts.items()}
 
-    def of_question(self, text: str, pseudonyms: Iterable[str]) -> Sparse:
+    def of_question(self, text: str, pseudonyms: Iterable[str]) -> QuestionTerms:
         """Any word may be part of a value, so each is sought both ways."""
         found = words(PLACEHOLDER.sub(" ", text))
-        return dict.fromkeys(map(self._id, [*found, *map(_personal, found)]), 1.0) | self.exact(text, pseudonyms)
-
-    def exact(self, text: str, pseudonyms: Iterable[str]) -> Sparse:
-        """Those of a question's terms that can only match a name, a personal value or an identifier."""
-        names = (_personal(word) for word in words(PLACEHOLDER.sub(" ", text)) if len(word) > 1)
+        names = (_personal(word) for word in found if len(word) > 1)
         values = map(_value_term, PLACEHOLDER.finditer(" ".join([text, *pseudonyms])))
-        return dict.fromkeys(map(self._id, [*names, *values, *_identifiers(text)]), 1.0)
+        exact = dict.fromkeys(map(self._id, [*names, *values, *_identifiers(text)]), 1.0)
+        return QuestionTerms(dict.fromkeys(map(self._id, [*found, *map(_personal, found)]), 1.0) | exact, exact)
 
 
 def _identifiers(text: str) -> list[str]:

@@ -55,7 +55,7 @@ def test_finds_by_meaning_keyword_language_and_glossary(company, question, docum
 
 def test_keywords_alone_rank_chinese(company):
     projection = company.base.projection
-    terms = projection.terms.of_question("年假", [])
+    terms = projection.terms.of_question("年假", []).all
     scores = projection.index(projection.current()).match(terms, {"tenant": ["acme"]}, 5)
     (hit,) = company.base.searcher.search(company.identity(), DOCUMENTS["nianjia.md"], 1)
     assert point_ids.document(max(scores, key=scores.get)) == hit.document_id

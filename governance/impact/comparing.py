@@ -55,7 +55,7 @@ class Comparison:
         new = old if self.stands(place) else self._successor(old, place.version)
         if new and (conflict := self.marks.within(place if new == old else new.place or place).get(new)):
             return Fate(old, self.marks.winner(conflict), is_superseded=True)
-        return Fate(old, new)
+        return Fate(old.under_section, new.under_section) if new and old.is_reversed_in(new) else Fate(old, new)
 
     def _successor(self, old: Statement, version: int) -> Statement | None:
         return revision.successor(old) if (revision := self._revision(version)) else None

@@ -15,6 +15,11 @@ from retrieval import lines, terms
 _PUNCTUATION = frozenset(".,;:!?。、*_\"'“”‘’()—•")
 _MARK = re.compile(r"\[\d{1,3}]")
 _BULLET = re.compile(r"\s*(?:[-*+•] |\d{1,2}(?:[.)] |、))")
+_NEGATION = re.compile(
+    r"""\b(?:not?|never|none|nobody|neither|cannot|without|prohibited|forbidden|banned|excluded|exclusions|ineligible)\b
+      | n['’]t\b | [不无未非勿没禁]""",
+    re.VERBOSE,
+)
 _LEAST_LIKENESS = 0.4
 
 
@@ -40,6 +45,15 @@ class Statement:
         return self.heading.rpartition(" > ")[2]
 
     @property
+    def under_section(self) -> "Statement":
+        return replace(self, text=f"{self.section}\n{self.text}")
+
+    def is_reversed_in(self, other: "Statement") -> bool:
+        """Whether the same item or row now stands under a heading such as "Not covered", or no longer does."""
+        is_listed = self.is_row or bool(_BULLET.match(self.text))
+        return is_listed and self.tokens == other.tokens and negations(self.section) != negations(other.section)
+
+    @property
     def cells(self) -> list[str]:
         return re.split("; |\n", self.text)
 
@@ -58,6 +72,10 @@ def words(text: str) -> frozenset[str]:
     """The stems that carry meaning, and pseudonyms whole."""
     names = (match[0] for match in PLACEHOLDER.finditer(text))
     return frozenset([*terms.words(PLACEHOLDER.sub(" ", text)), *names])
+
+
+def negations(text: str) -> int:
+    return len(_NEGATION.findall(text.casefold()))
 
 
 def without_marks(answer: str) -> str:
@@ -143,4 +161,5 @@ def likeness(old: Statement, new: Statement) -> float:
 
 
 def _says_the_same(old: Statement, new: Statement) -> bool:
-    return old.tokens == new.tokens or (old.is_row and new.is_row and set(old.cells) <= set(new.cells))
+    has_its_cells = old.is_row and new.is_row and set(old.cells) <= set(new.cells)
+    return (old.tokens == new.tokens or has_its_cells) and not old.is_reversed_in(new)

@@ -10,7 +10,6 @@ from governance.impact.statements import Statement
 from ragtrail.common.text.characters import PLACEHOLDER
 from ragtrail.results.documents.versions import Reason
 
-_NEGATION = re.compile(r"\b(?:not?|never|none|nobody|neither|cannot|without)\b|n['’]t\b|[不无未非勿没禁]")
 _UNIT = re.compile(rf"(?:{NUMBER.pattern}) ?([a-z]+|[^\x00-\x7f，。；、）]|%)", re.ASCII)
 _MOSTLY = 0.6
 
@@ -57,7 +56,7 @@ def _compared(fate: Fate, question: str, answer: str) -> Reason:
         repeated = _facts(answer)
         # A reworded answer may have taken one figure from a row that has several.
         return "aside" if repeated & before and not repeated & (before - after) else "changed"
-    if len(_NEGATION.findall(old.text.casefold())) != len(_NEGATION.findall(new.text.casefold())):
+    if statements.negations(old.text) != statements.negations(new.text):
         return "changed"
     if before & after:
         had, has = _units(old.text), _units(new.text)

@@ -95,6 +95,28 @@ def test_a_row_of_a_wide_table_stands_when_an_edit_of_another_row_moves_the_cuts
     assert (kind, told) == ("changed", answer) and "c29: 999" in new
 
 
+@pytest.mark.parametrize(
+    ("covered", "neutral", "opposite", "item"),
+    [
+        ("Covered", "What we pay for", "Not covered", "Dental implants"),
+        ("报销范围", "可报销项目", "不予报销", "种植牙费用"),
+    ],
+)
+def test_a_heading_makes_an_item_wrong_only_by_reversing_it(office, covered, neutral, opposite, item):
+    def write(heading):
+        office.write("docs/plan.md", f"# Plan\n\n## {heading}\n\n- {item}")
+        office.sync()
+
+    write(covered)
+    hits = office.base.searcher.search(office.identity("bo"), item, 1)
+    answer = tell(office, "bo", f"Plan > {covered}:\n- {item} [1]", hits, question=item)
+    write(neutral)
+    assert notices(office) == []
+    write(opposite)
+    assert notices(office) == [("changed", answer, f"{opposite}\n- {item}")]
+    assert office.json("impact", "docs/plan.md")["answers"][0]["verdict"] == "wrong"
+
+
 def test_rows_that_share_their_first_cell_are_not_taken_for_parts_of_one():
     def rows(*prices):
         return [Statement(f"City: Paris; Kind: {kind}; Limit: {price}", is_row=True) for kind, price in prices]

@@ -51,8 +51,8 @@ CASE = _cues(
        | (?<!\ba\ )(?<!\ban\ )(?<!\bany\ )\b(?:{_PARTY})\b(?!\ (?:service|support|care))
        | 已 | [今昨明][日天早晚] | [上下]周 | 反映 | 要求 | 报告 | 用户 | 学生 | {_PARTY_ZH}"""
 )
-#: A situation that any reader may be in.
-CONDITION = _cues(r"\b(?:if|when)\ your?\b[^,.\n]*")
+#: A state that any reader may be in.
+READERS_STATE = _cues(r"\b(?:if|when)\ you(?:['’]re|\ are|\ get|\ have\ been)\ (\w+ed)\b")
 #: Someone's own details.
 PRIVATE = _cues(
     rf"""\b(?:(?-i:I)|me|my|he|she|{_RELATIVE}|lives|lived|resides)\b

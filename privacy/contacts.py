@@ -122,11 +122,11 @@ def _statements(text: str) -> Iterator[_Statement]:
 
 
 def _tells_of_a_case(headings: tuple[str, ...], blocks: list[str]) -> bool:
-    """A guide may tell of the past. A question is the reader's own, and so is a heading that an "if you" repeats."""
+    """A guide may tell of the past. A question is the reader's own, and so is the state in "if you are locked out"."""
     if cues.GUIDE.search("\n".join(headings)) or not any("<" in block for block in blocks):
         return False
-    conditions = " ".join(cues.CONDITION.findall("\n".join(blocks))).casefold()
-    return any(_signs_of_a_case(blocks)) or any(each not in conditions for each in _signs_of_a_case(headings))
+    states = cues.READERS_STATE.findall("\n".join(blocks).casefold())
+    return any(_signs_of_a_case(blocks)) or any(each not in states for each in _signs_of_a_case(headings))
 
 
 def _signs_of_a_case(texts: Iterable[str]) -> Iterator[str]:

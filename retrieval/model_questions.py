@@ -1,7 +1,6 @@
 """Giving a question to the embedder or the reranker: as typed on this machine, and scrubbed at an endpoint."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -9,6 +8,7 @@ from catalog.store import Catalog
 from inference.embedder import Embedder
 from inference.models import AnyEmbedder
 from privacy import questions
+from ragtrail.common.cores import beside
 from ragtrail.common.text.characters import PLACEHOLDER
 from ragtrail.common.text.questions import LONGEST_QUESTION
 from ragtrail.common.text.scrubbed import ScrubbedText, rewritten
@@ -16,10 +16,11 @@ from retrieval.model_text import embeddable
 
 
 def embedding(catalog: Catalog, tenant: str, embedder: AnyEmbedder, typed: str) -> Callable[[], np.ndarray]:
-    """What gives a question's vector. Only the model's own work is left to it."""
+    """What gives a question's vector. A local model works on it meanwhile, but an endpoint is waited for here."""
     if isinstance(embedder, Embedder):
-        return embedder.tokenised(embeddable(typed))
-    return partial(embedder.question, rewritten(_scrubbed(catalog, tenant, typed), embeddable))
+        return beside(embedder.tokenised(embeddable(typed)))
+    vector = embedder.question(rewritten(_scrubbed(catalog, tenant, typed), embeddable))
+    return lambda: vector
 
 
 def for_reranker(catalog: Catalog, tenant: str, typed: str) -> str:

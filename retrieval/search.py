@@ -13,7 +13,6 @@ from catalog.documents.indexes import ActiveIndex
 from catalog.store import Catalog
 from inference import models
 from privacy import questions
-from ragtrail.common.cores import beside
 from ragtrail.common.errors import UnavailableError
 from ragtrail.common.text.characters import is_chinese
 from ragtrail.common.text.questions import checked
@@ -106,9 +105,9 @@ class Searcher:
     ) -> dict[str, float]:
         embedder, tenant = models.embedder(self._catalog.settings.models, model, weights), identity.tenant
         read = [rewritten(text, embeddable) for text in texts]
-        asked = [beside(embedding(self._catalog, tenant, embedder, each)) for each in wordings]
+        asked = [embedding(self._catalog, tenant, embedder, each) for each in wordings]
         vectors = np.array(self._vectors.of((tenant, model, weights), read, embedder.passages))
-        cosines = vectors @ np.mean([each.result() for each in asked], 0)
+        cosines = vectors @ np.mean([vector() for vector in asked], 0)
         return dict(zip(texts, cosines.tolist(), strict=True))
 
     def validities(self, hits: Iterable[Passage]) -> dict[str, validity.Validity]:
@@ -156,21 +155,23 @@ class Searcher:
             self._catch_up(index)
         texts, points = [self._expanded(identity, each) for each in wordings], self._projection.index(index)
         embedder = models.embedder(self._catalog.settings.models, index.model, index.weights)
-        vectors = [beside(embedding(self._catalog, identity.tenant, embedder, each)) for each in texts]
+        vectors = [embedding(self._catalog, identity.tenant, embedder, each) for each in texts]
         queries = [self._query(points, identity, *each) for each in zip(wordings, texts, strict=True)]
         allowed = {**allowed_for(identity), **({"document": [document]} if document else {})}
         candidates = max(CANDIDATES, 2 * limit)
-        with self._catalog.read() as db:
-            loader = served.Loader(self._catalog, db, index, identity)
-            while True:
-                by_keywords = [points.match(each.keywords, allowed, candidates) for each in queries]
-                if not vectors[0].done():
+        while True:
+            by_keywords = [points.match(each.keywords, allowed, candidates) for each in queries]
+            nearest = (points.nearest(vector(), allowed, candidates) for vector in vectors)
+            by_meaning = list(nearest) if index.server else []  # no transaction waits for another machine
+            with self._catalog.read() as db:
+                loader = served.Loader(self._catalog, db, index, identity)
+                if not by_meaning:
                     loader.at(list(by_keywords[0])[:_LIKELY])
-                by_meaning = [points.nearest(each.result(), allowed, candidates) for each in vectors]
+                    by_meaning = list(nearest)
                 hits = self._best(db, loader, Fusion(queries, by_meaning, by_keywords), limit)
-                if len(hits) == limit or len(by_meaning[-1]) < candidates or candidates > _MOST_CANDIDATES:
-                    return hits
-                candidates *= 4
+            if len(hits) == limit or len(by_meaning[-1]) < candidates or candidates > _MOST_CANDIDATES:
+                return hits
+            candidates *= 4
 
     def _query(self, points: Index, identity: Identity, question: str, expanded: str) -> Query:
         spelt = " ".join(in_every_script(expanded))  # only questions are converted: the index holds what documents say

@@ -77,7 +77,7 @@ class Edition:
     def names_in(self, statements: str, other: "Edition") -> bool:
         """Its own title may hold the other's, so a list of its own revisions would seem to amend that one."""
         title, lines = self.validity.title, statements.split("\n")
-        if self.names[0] != other.names[0]:
+        if any(name < self.names[0] for name in other.names) and self.names[0] != other.names[0]:
             lines = [each if each == title else each.replace(title, " ") for each in lines]
         return bool(said := _terms("\n".join(lines))) and any(len(name) > 1 and name <= said for name in other.names)
 

@@ -55,7 +55,9 @@ class Comparison:
         new = old if self.stands(place) else self._successor(old, place.version)
         if new and (conflict := self.marks.within(place if new == old else new.place or place).get(new)):
             return Fate(old, self.marks.winner(conflict), is_superseded=True)
-        return Fate(old.under_section, new.under_section) if new and old.is_reversed_in(new) else Fate(old, new)
+        if new and old.is_excluded != new.is_excluded and old.heading != new.heading:
+            return Fate(old.with_heading, new.with_heading, is_reversed=True)
+        return Fate(old, new)
 
     def _successor(self, old: Statement, version: int) -> Statement | None:
         return revision.successor(old) if (revision := self._revision(version)) else None

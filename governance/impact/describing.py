@@ -65,15 +65,15 @@ class Describer:
     def _described(self, fates: Sequence[Fate], changed: Sequence[Fate]) -> Described | None:
         edits: list[Edit] = []
         lost: dict[str, str] = {}
-        for old, new, _ in changed:
+        for old, new, *_ in changed:
             steps: list[differences.Edit] = differences.edits(old.text, new.text) if new else [("removed", old.text)]
             edits += [Edit(kind="same", text="\n" if old.is_row else " ")] * bool(edits)
             edits += [Edit(kind=kind, text=self._shown(new if kind == "added" else old, text)) for kind, text in steps]
             removed = (text.strip() for kind, text in steps if kind == "removed" and new)
             lost |= {text: self._shown(old, text) for text in removed if _is_telling(text)}
         first = (changed or fates)[0]
-        successor = next((self._passage(new.place) for _, new, _ in changed if new), None)
-        now = "\n".join(dict.fromkeys(self._shown(new, new.text) for _, new, _ in fates if new))
+        successor = next((self._passage(new.place) for _, new, *_ in changed if new), None)
+        now = "\n".join(dict.fromkeys(self._shown(new, new.text) for _, new, *_ in fates if new))
         passage = self._passage(first.old.place)
         is_gone = bool(changed) and successor is None
         return Described(passage, successor, edits, None if is_gone else now, lost) if passage else None

@@ -75,7 +75,7 @@ def _findings(catalog: Catalog, db: sa.Connection, comparison: Comparison) -> It
         if (found := verdicts.reason(fates, question, answer)) is None:
             return None
         found = gone if found == "removed" and not comparison.is_served else found
-        edits = [(old.tokens, is_superseded or (new and new.tokens)) for old, new, is_superseded in fates if new != old]
+        edits = [(old.tokens, superseded or (new and new.tokens)) for old, new, superseded, _ in fates if new != old]
         return _Finding(found, catalog.keys.digest("change", document.id, found, json.dumps(edits), size=6))
 
     earlier = (

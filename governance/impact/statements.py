@@ -15,10 +15,10 @@ from retrieval import lines, terms
 _PUNCTUATION = frozenset(".,;:!?。、*_\"'“”‘’()—•")
 _MARK = re.compile(r"\[\d{1,3}]")
 _BULLET = re.compile(r"\s*(?:[-*+•] |\d{1,2}(?:[.)] |、))")
-_NEGATION = re.compile(
-    r"""\b(?:not?|never|none|nobody|neither|cannot|without|prohibited|forbidden|banned|excluded|exclusions|ineligible)\b
-      | n['’]t\b | [不无未非勿没禁]""",
-    re.VERBOSE,
+_EXCLUDES = re.compile(
+    r"\b(?:not|never|prohibited|forbidden|banned|excluded|exclusions|ineligible)\b|n['’]t\b"
+    r"|不(?:予|得|可|能|允许|准|适用|包[括含]|属于)|禁止|严禁|除外",
+    re.IGNORECASE,
 )
 _LEAST_LIKENESS = 0.4
 
@@ -45,13 +45,17 @@ class Statement:
         return self.heading.rpartition(" > ")[2]
 
     @property
-    def under_section(self) -> "Statement":
-        return replace(self, text=f"{self.section}\n{self.text}")
+    def is_excluded(self) -> bool:
+        """Whether it is an item or a row under a heading such as "Not covered", which reverses its sense."""
+        return bool((self.is_row or _BULLET.match(self.text)) and _EXCLUDES.search(self.heading))
 
-    def is_reversed_in(self, other: "Statement") -> bool:
-        """Whether the same item or row now stands under a heading such as "Not covered", or no longer does."""
-        is_listed = self.is_row or bool(_BULLET.match(self.text))
-        return is_listed and self.tokens == other.tokens and negations(self.section) != negations(other.section)
+    @property
+    def key(self) -> tuple[str, bool, tuple[str, ...]]:
+        return self.section, self.is_excluded, self.tokens
+
+    @property
+    def with_heading(self) -> "Statement":
+        return replace(self, text=f"{self.heading}\n{self.text}")
 
     @property
     def cells(self) -> list[str]:
@@ -72,10 +76,6 @@ def words(text: str) -> frozenset[str]:
     """The stems that carry meaning, and pseudonyms whole."""
     names = (match[0] for match in PLACEHOLDER.finditer(text))
     return frozenset([*terms.words(PLACEHOLDER.sub(" ", text)), *names])
-
-
-def negations(text: str) -> int:
-    return len(_NEGATION.findall(text.casefold()))
 
 
 def without_marks(answer: str) -> str:
@@ -112,9 +112,9 @@ class Revision:
     """The statements of the chunks that a document has lost, and of those that it has gained."""
 
     def __init__(self, lost: Sequence[Statement], gained: Sequence[Statement]) -> None:
-        before, after = ({(each.section, each.tokens) for each in side} for side in (lost, gained))
-        self._dropped = {each for each in lost if (each.section, each.tokens) not in after}
-        self._new = [each for each in gained if (each.section, each.tokens) not in before]
+        before, after = ({each.key for each in side} for side in (lost, gained))
+        self._dropped = {each for each in lost if each.key not in after}
+        self._new = [each for each in gained if each.key not in before]
         self._successors: dict[Statement, Statement | None] = {}
 
     def successor(self, old: Statement) -> Statement | None:
@@ -162,4 +162,4 @@ def likeness(old: Statement, new: Statement) -> float:
 
 def _says_the_same(old: Statement, new: Statement) -> bool:
     has_its_cells = old.is_row and new.is_row and set(old.cells) <= set(new.cells)
-    return (old.tokens == new.tokens or has_its_cells) and not old.is_reversed_in(new)
+    return (old.tokens == new.tokens or has_its_cells) and old.is_excluded == new.is_excluded

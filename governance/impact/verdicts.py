@@ -10,6 +10,7 @@ from governance.impact.statements import Statement
 from ragtrail.common.text.characters import PLACEHOLDER
 from ragtrail.results.documents.versions import Reason
 
+_NEGATION = re.compile(r"\b(?:not?|never|none|nobody|neither|cannot|without)\b|n['’]t\b|[不无未非勿没禁]")
 _UNIT = re.compile(rf"(?:{NUMBER.pattern}) ?([a-z]+|[^\x00-\x7f，。；、）]|%)", re.ASCII)
 _MOSTLY = 0.6
 
@@ -20,6 +21,7 @@ class Fate(NamedTuple):
     old: Statement
     new: Statement | None
     is_superseded: bool = False  # by its owner's decision; `new` is then another document's
+    is_reversed: bool = False  # by the heading over it
 
 
 def reason(fates: Sequence[Fate], question: str, answer: str) -> Reason | None:
@@ -48,15 +50,17 @@ def _is_aside(changed: Statement, standing: Sequence[Statement], question: str) 
 
 
 def _compared(fate: Fate, question: str, answer: str) -> Reason:
-    old, new, is_superseded = fate
+    old, new, is_superseded, is_reversed = fate
     if is_superseded or new is None:
         return "superseded" if is_superseded else "removed"
+    if is_reversed:
+        return "changed"
     before, after = _facts(old.text), _facts(new.text)
     if before - after and after - before:
         repeated = _facts(answer)
         # A reworded answer may have taken one figure from a row that has several.
         return "aside" if repeated & before and not repeated & (before - after) else "changed"
-    if statements.negations(old.text) != statements.negations(new.text):
+    if len(_NEGATION.findall(old.text.casefold())) != len(_NEGATION.findall(new.text.casefold())):
         return "changed"
     if before & after:
         had, has = _units(old.text), _units(new.text)

@@ -3,22 +3,21 @@
 import os
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import TypeVar
 
 T = TypeVar("T")
-_MOST_BESIDE = 64  # they may be waiting for an endpoint
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def beside(work: Callable[[], T]) -> Future[T]:
-    """Begin work that soon leaves Python, such as a model's run, on another thread.
+def beside(work: Callable[[], T]) -> Callable[[], T]:
+    """Begin work that soon leaves Python, such as a model's run, on another thread. Returns what waits for its result.
 
-    This returns only once it has begun, since that thread would else wait for the caller to pause.
+    This returns only once the work has begun, since that thread would else wait for the caller to pause.
     """
     unbegun = threading.Lock()
     unbegun.acquire()
@@ -27,11 +26,14 @@ def beside(work: Callable[[], T]) -> Future[T]:
         unbegun.release()
         return work()
 
-    result = _threads().submit(begin)
+    try:
+        future = _threads().submit(begin)
+    except RuntimeError:  # pools take no more work once the main thread has ended
+        return cache(work)
     unbegun.acquire()
-    return result
+    return future.result
 
 
 @cache
 def _threads() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(_MOST_BESIDE, thread_name_prefix="beside")
+    return ThreadPoolExecutor(thread_name_prefix="beside")

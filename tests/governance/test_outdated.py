@@ -98,8 +98,9 @@ def test_a_row_of_a_wide_table_stands_when_an_edit_of_another_row_moves_the_cuts
 @pytest.mark.parametrize(
     ("covered", "neutral", "opposite", "item"),
     [
-        ("Covered", "What we pay for", "Not covered", "Dental implants"),
-        ("报销范围", "可报销项目", "不予报销", "种植牙费用"),
+        ("Covered 2024", "Notice No. 12", "Not covered 2025", "Dental implants up to 500 euros"),
+        ("Covered\n\n### Teeth", "What we pay for\n\n### Teeth", "Exclusions\n\n### Teeth", "Dental implants"),
+        ("报销范围", "不同岗位的报销项目", "不予报销", "种植牙费用"),
     ],
 )
 def test_a_heading_makes_an_item_wrong_only_by_reversing_it(office, covered, neutral, opposite, item):
@@ -109,11 +110,12 @@ def test_a_heading_makes_an_item_wrong_only_by_reversing_it(office, covered, neu
 
     write(covered)
     hits = office.base.searcher.search(office.identity("bo"), item, 1)
-    answer = tell(office, "bo", f"Plan > {covered}:\n- {item} [1]", hits, question=item)
+    answer = tell(office, "bo", f"{hits[0].heading}:\n- {item} [1]", hits, question=item)
     write(neutral)
     assert notices(office) == []
     write(opposite)
-    assert notices(office) == [("changed", answer, f"{opposite}\n- {item}")]
+    headings = opposite.replace("\n\n### ", " > ")
+    assert notices(office) == [("changed", answer, f"Plan > {headings}\n- {item}")]
     assert office.json("impact", "docs/plan.md")["answers"][0]["verdict"] == "wrong"
 
 

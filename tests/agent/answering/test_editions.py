@@ -120,6 +120,7 @@ def test_an_amendment_leaves_other_subjects_alone(site):
         ("车辆管理办法实施细则", "本细则对《车辆管理办法》作如下调整", True),
         ("Fleet rules for drivers", "First amendment of the Fleet rules for drivers, May 2021", False),
         ("Fleet rules for drivers", "The Fleet rules for drivers are an addendum to the Fleet rules", True),
+        ("Fleet", "This amends the Fleet rules", True),
         ("Amendment to the Fleet rules", "Amendment to the Fleet rules", True),
     ],
 )

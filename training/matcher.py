@@ -19,7 +19,8 @@ def losses(model, everything, new):
     alike = wordings.find_look_alikes(everything)
     for batch in groups.batches(everything + new * NEW_AGAIN, BATCH):
         triples = [map(wordings.as_typed, wordings.triple(group, random.choice(everything), alike)) for group in batch]
-        logits = model([(asked, known) for known, *both in triples for asked in both]).view(len(batch), 2)
+        pairs = [tuple(random.sample([asked, known], 2)) for known, *both in triples for asked in both]
+        logits = model(pairs).view(len(batch), 2)
         truth = logits.new_tensor([1, 0]).expand_as(logits)
         yield binary_cross_entropy_with_logits(logits, truth) + cross_entropy(logits, truth) / 2
 

@@ -24,6 +24,13 @@ PEOPLE = (
     "interns,contractors,directors,apprentices,agency staff,volunteers,the night team,staff in Peru,the Oslo office",
     "实习生,外包人员,高管,返聘人员,驻外人员,子公司,临时工,外籍专家,澳门办事处",
 )
+EVERYONE = (
+    "employees,staff,team members,colleagues,all staff,all employees,people,workers,staff members,our people",
+    "员工,职工,同事,大家,全体员工,劳动者,在职人员,公司员工",
+)
+TO_EVERYONE = re.compile(
+    r"(?i)(?:^|(?<=, ))(?:all )?(?:employees|staff|team members|colleagues)\b|(?:^|(?<=，))[员职]工"
+)
 THINGS = (
     "Aurora,Borealis,Falcon,Juniper,Atlas,X200,X350,No. 1044,No. 2071,France,Spain,India,Kenya,Denver",
     "星河,晨曦,猎鹰,青松,北辰,A型,C型,一号,三号,上海,武汉,越南,德国",
@@ -104,6 +111,8 @@ def contradicting(topic, matter):
     if random.random() < 0.04:
         (group,) = pick(PEOPLE, matter[0])
         pair = [narrowed(each, group) for each in pair]
+    elif random.random() < 0.06:
+        pair = [narrowed(each, group) for each, group in zip(pair, pick(EVERYONE, matter[0], 2), strict=True)]
     return *topic.lengthened(pair, matter), True
 
 
@@ -173,15 +182,33 @@ def of_one_handbook():
     return one, replace(other, headings=random.choice([other.headings, *pick(TITLES, other.text)])), False
 
 
-def amended():
+def amended(among=None):
     """A sentence of a handbook against one of its clauses, with a figure or a denial changed or not."""
     while True:
-        one = random.choice(sentences())
+        one = random.choice(among or sentences())
         clause = random.choice([*re.split(r"(?<=[,;，])(?!\d)", one.statement.text), one.statement.text])
         pattern, new = random.choice([(r"\d+", lambda old: str(int(old[0]) * 2 + 1))] * 3 + FLIPS)
         if len(clause) > 12 and (changed := re.sub(pattern, new, clause, count=1)) != clause:
             text = changed if random.random() < 0.7 else clause
             return one, replace(with_text(one, text), headings=pick(TITLES, text)[0]), text != clause
+
+
+@cache
+def to_everyone():
+    passages = ((text, group.heading) for book in handbooks() for group in book for text in group.passages)
+    found = (each for text, heading in passages if TO_EVERYONE.search(text) for each in claims(text, 0, "", heading))
+    return [each for each in found if TO_EVERYONE.search(each.statement.text)]
+
+
+def addressed():
+    """Another word for everyone reconciles nothing, but a narrower group does."""
+    while True:
+        one, other, contradict = amended(to_everyone())
+        if TO_EVERYONE.search(other.statement.text):
+            is_narrower = random.random() < 0.3
+            (group,) = pick(PEOPLE if is_narrower else EVERYONE, other.text)
+            text = TO_EVERYONE.sub(group, other.statement.text, count=1)
+            return one, with_text(other, text[0].upper() + text[1:]), contradict and not is_narrower
 
 
 def retouched():
@@ -221,6 +248,7 @@ def endless(folder):
         (for_others, matters, 5),
         (of_one_handbook, [()], 7),
         (amended, [()], 5),
+        (addressed, [()], 12),
         (retouched, [()], 8),
         (parallel, [()], 8),
     ]

@@ -51,7 +51,7 @@ def _promise(one: Claim, other: Claim, coverage: tuple[float, float], best: floa
     clash = 5.2 if one.figures_against(other) else 1.9 * (one.denies != other.denies)
     behind = 4.6 * (best - sum(coverage)) + 0.7 * math.log1p(rank)
     is_short = min(weight(one.terms), weight(other.terms)) < _SHORT
-    return 4.8 * coverage[0] + 2 * coverage[1] + clash - behind - 1.7 * is_short - 4
+    return 4.8 * coverage[0] + 2 * coverage[1] + clash - behind - 1.7 * is_short - 3
 
 
 def _may_differ(one: Claim, other: Claim) -> bool:

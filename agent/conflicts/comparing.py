@@ -16,7 +16,7 @@ from retrieval.search import Searcher
 from retrieval.validity import file_title
 
 _NEIGHBOURS, _OWN_NEIGHBOURS = 10, 4  # passages for each statement: in all documents, and in a given one
-_PLAIN = 5.0  # a promise
+_PLAIN = 6.0  # a promise
 
 
 class Located(NamedTuple):

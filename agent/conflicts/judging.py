@@ -12,21 +12,23 @@ from retrieval.model_text import embeddable
 from retrieval.validity import undated
 
 # These were chosen on benchmarks/data/conflicts/tuning.txt.
-_WEIGHT_OF_LIKENESS, _THRESHOLD = 0.8, 6.4
+_WEIGHT_OF_PROMISE, _WEIGHT_OF_RELEVANCE, _THRESHOLD = 0.5, 0.25, 5.4
+_WORTH_JUDGING = 2.75  # a pair's promise and relevance together
 _SAME_MATTER = 4.0  # the reranker's logit; above it, statements are ever more likely to say the same too
 _USUAL_BYTES = 120  # of a statement; a longer one has more room for a condition that reconciles the two
-_SUREST = 5.0  # the judge's log-odds are seldom higher
 _PAIRS_KEPT = 5000  # a pair of two new documents comes up twice
 _LONGEST_HEADING, _LONGEST_LEAD = 60, 100  # in characters
 _LEANS = re.compile(r"(?:this|these|it|they|such|but|however)\b|但|此|其[他它中]|(?:[^,]{0,8},)?该")
 
 
 def is_conflict(settings: Models, one: Claim, other: Claim, promise: float) -> bool:
-    """The less alike they are, the surer the judge must be. It is slow, so it is asked only where it can decide."""
+    """The less alike they are, the surer the judge must be. It is slow, so it reads only the likelier pairs."""
     short, long = sorted((one, other), key=_length)
-    likeness = _WEIGHT_OF_LIKENESS * (promise + _relevance(settings, short, long))
-    needed = _THRESHOLD - likeness + math.log(len(long.text.encode()) / _USUAL_BYTES)
-    return needed < _SUREST and _contradiction(settings.judge, *reading(one, other)) > needed
+    relevance, room = _relevance(settings, short, long), math.log(len(long.text.encode()) / _USUAL_BYTES)
+    if promise + relevance <= _WORTH_JUDGING + room:
+        return False
+    needed = _THRESHOLD + room - _WEIGHT_OF_PROMISE * promise - _WEIGHT_OF_RELEVANCE * relevance
+    return _contradiction(settings.judge, *reading(one, other)) > needed
 
 
 def _relevance(settings: Models, short: Claim, long: Claim) -> float:

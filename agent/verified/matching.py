@@ -6,6 +6,7 @@ model trained for this alone, can, but trusts a question's form where it does no
 
 import re
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from agent.verified import weighing, words
@@ -22,7 +23,7 @@ from retrieval.wording.glossary import in_preferred_terms
 #: How many of the nearest known questions to offer `Judge.best`.
 CANDIDATES = 3
 #: The least chances at which a verified answer is given, and two questions are one gap. See benchmarks/verified.py.
-SERVES, GROUPS = 0.85, 0.5
+SERVES, GROUPS = 0.8, 0.5
 #: Further questions are not worth loading the matcher. Each embedder has its own scale, so others have no such limit.
 _LEAST_CLOSENESS = {"workplace-embedder-1": 0.62, "workplace-embedder-2": 0.62}
 _CLOSE_BEHIND = 0.02  # in cosines: a rival that the embedder cannot rule out
@@ -87,8 +88,9 @@ class Judge:
         return [(each.cosine + float(asked @ vector)) / 2 for each, vector in zip(candidates, known, strict=True)]
 
     def _sameness(self, question: str, candidate: Candidate) -> float:
-        (verdict,) = Entailment(self._models.matcher).infer([(question, self._read(candidate.question.text))])
-        return log_odds(verdict.follows)
+        """The matcher errs differently in each order of the two."""
+        pair = question, self._read(candidate.question.text)
+        return fmean(log_odds(each.follows) for each in Entailment(self._models.matcher).infer([pair, pair[::-1]]))
 
     def _irrelevance(self, question: str, candidate: Candidate) -> float:
         (logit,) = models.reranker(self._models).scores(question, [self._answered(candidate)])

@@ -46,8 +46,8 @@ class Models(Section):
     english_embedder: str = "sentence-transformers/all-MiniLM-L12-v2"
     names: str = "dslim/bert-base-NER"
     entailment: str = "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"
-    matcher: str = "workplace-matcher-4"
-    judge: str = "workplace-judge-1"
+    matcher: str = "workplace-matcher-5"
+    judge: str = "workplace-judge-2"
     chunk_tokens: int = Field(default=256, ge=32, le=512)
 
     @field_validator("embedder", "reranker", mode="before")

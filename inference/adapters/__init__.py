@@ -8,8 +8,8 @@ from pathlib import Path
 _BASES = {
     "workplace-embedder-1": "ibm-granite/granite-embedding-107m-multilingual",
     "workplace-embedder-2": "ibm-granite/granite-embedding-107m-multilingual",
-    "workplace-judge-1": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
-    "workplace-matcher-4": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+    "workplace-judge-2": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+    "workplace-matcher-5": "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
     "workplace-reranker-5": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
 }
 

@@ -30,14 +30,11 @@ def difference(one, other, titles=("Handbook", "Memo")):
         ("opposite", "公司的停车场不收费。", "公司的停车场是要收费的。"),
         ("opposite", "Dogs are not allowed in the office.", "You may bring dogs to the office."),
         ("opposite", "年假不得跨年结转。", "年假可以跨年结转。"),
-        pytest.param(
-            "other",
-            *("Overtime must be approved by your manager.", "Overtime must be approved by the finance director."),
-            marks=pytest.mark.xfail(strict=True, reason="the judge is sure enough only if the memo has the longer one"),
-        ),
+        ("other", "Overtime must be approved by your manager.", "Overtime must be approved by the finance director."),
+        ("figure", "Staff must change passwords every 30 days.", "Employees must change passwords every 90 days."),
         pytest.param(
             *("other", "加班须经部门经理批准。", "加班须经财务总监批准。"),
-            marks=pytest.mark.xfail(strict=True, reason="they share too few words to reach the judge"),
+            marks=pytest.mark.xfail(strict=True, reason="the judge is not sure of two such short sentences"),
         ),
         ("figure", "Return a missed call within an hour.", "Return a missed call within three hours."),
         ("figure", "迟交租金的，每天加收万分之五的违约金。", "迟交租金的，每天加收千分之一的违约金。"),

@@ -40,5 +40,5 @@ class Embedder:
 
     def _embed(self, encodings: Sequence[Encoding]) -> np.ndarray:
         vectors = np.array(self._model.run(encodings), np.float32)
-        normalised: np.ndarray = vectors / np.sqrt((vectors * vectors).sum(axis=1, keepdims=True))
+        normalised: np.ndarray = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
         return normalised
